@@ -49,7 +49,7 @@ jansson_dep = dependency('jansson', version: '>= 2.14')
 math_dep = cc.find_library('m', required: false)
 system_includedir = is_windows ? gio_dep.get_variable('includedir') : '/usr/include'
 
-# A program with this file beside it runs from the build tree; see src/core/ks-paths.c.
+# A program with this file beside it runs from the build tree; see src/base/ks-paths.c.
 uninstalled_paths = {
   'worker': meson.project_build_root() / 'src',
   'examples': meson.project_source_root() / 'kernels',

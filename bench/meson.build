@@ -1,4 +1,4 @@
-executable('scroll-volume', 'scroll-volume.c', dependencies: charts_dep)
+executable('scroll-volume', 'scroll-volume.c', dependencies: present_dep)
 
 if has_window
   adwaita_dep = dependency('libadwaita-1')

@@ -1,6 +1,6 @@
 /* Scrolls through a 512 × 512 × 300 scan along each axis, drawing as the viewer's panes do. The
  * peer is Cairo alone, scaling a finished picture of the slice's size into the same pane. */
-#include "ks-slice.h"
+#include "present/slices/ks-slice.h"
 
 #include <math.h>
 #include <time.h>

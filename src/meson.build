@@ -1,22 +1,22 @@
-# Each folder is a library with only the dependencies it may use, so a stray include fails.
-subdir('core')
-subdir('charts')
-subdir('report')
+# Each folder is a library that may use only those above it. tests/test_layout.py reads this order.
+subdir('base')
+subdir('array')
+subdir('ipc')
+subdir('model')
 subdir('formats')
-subdir('opencl')
-subdir('machine')
+subdir('source')
+subdir('plan')
+subdir('run')
+subdir('studies')
+subdir('present')
 subdir('runner')
-subdir('native')
-subdir('engine')
-subdir('export')
-
+subdir('machine')
 subdir('worker')
-
 subdir('cli')
 
 if is_windows
   # It runs as an administrator, so it may need no DLL from its own folder.
-  executable('kernelscope-switch', switch_sources, link_args: '-static',
+  executable('kernelscope-switch', switch_sources, include_directories: '.', link_args: '-static',
     win_subsystem: 'windows', install: true, install_dir: workerdir)
 endif
 
@@ -44,6 +44,6 @@ cli = executable('kernelscope-cli', cli_sources, program_resources, dependencies
 if has_window
   subdir('app')
   app = executable('kernelscope', app_sources, resources, program_resources,
-    dependencies: app_deps, include_directories: app_includes, win_subsystem: 'windows',
+    dependencies: app_deps, win_subsystem: 'windows',
     install: true)
 endif

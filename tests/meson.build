@@ -2,30 +2,30 @@
 configure_file(input: uninstalled_template, output: 'uninstalled.ini',
   configuration: uninstalled_paths)
 
-scenes_dep = declare_dependency(include_directories: 'unit', dependencies: core_dep,
-  link_with: static_library('scenes', 'unit/ks-scenes.c', dependencies: core_dep))
+scenes_dep = declare_dependency(include_directories: 'unit', dependencies: model_dep,
+  link_with: static_library('scenes', 'unit/ks-scenes.c', dependencies: model_dep))
 
 unit_tests = {
-  'advice': [engine_dep],
-  'array': [core_dep],
-  'compare': [engine_dep],
-  'experiment': [core_dep],
-  'expr': [core_dep],
-  'limit': [scenes_dep],
-  'keeping': [core_dep],
-  'source': [runner_dep],
+  'advice': [run_dep],
+  'array': [array_dep],
+  'compare': [run_dep],
+  'experiment': [model_dep],
+  'expr': [model_dep],
+  'bottleneck': [present_dep, scenes_dep],
+  'keeping': [model_dep],
+  'source': [opencl_dep],
   'machine': [machine_dep],
   'facts': [machine_dep],
   'doctor': [machine_dep],
   'properties': [machine_dep],
-  'chart': [charts_dep, scenes_dep],
-  'inks': [charts_dep],
-  'data': [core_dep],
-  'view': [charts_dep],
-  'sweep': [charts_dep, engine_dep, scenes_dep],
-  'verdict': [scenes_dep],
-  'watchdog': [engine_dep, machine_dep],
-  'saved': [report_dep, scenes_dep],
+  'chart': [present_dep, scenes_dep],
+  'inks': [present_dep],
+  'data': [data_dep],
+  'view': [present_dep],
+  'sweep': [present_dep, scenes_dep],
+  'verdict': [present_dep, scenes_dep],
+  'watchdog': [present_dep, machine_dep],
+  'saved': [present_dep, scenes_dep],
 }
 
 foreach name, deps : unit_tests
@@ -44,16 +44,15 @@ if is_windows
   subdir_done()
 endif
 
-executable('convert-data', 'tools/convert-data.c', dependencies: core_dep)
-test('soak', executable('soak', 'tools/soak.c', dependencies: [engine_dep, machine_dep]),
+executable('convert-data', 'tools/convert-data.c', dependencies: data_dep)
+test('soak', executable('soak', 'tools/soak.c', dependencies: [present_dep, machine_dep]),
   args: '20', depends: [worker, decoder], timeout: 600, env: {'G_DEBUG': 'fatal-warnings',
     'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'})
 executable('machine-facts', 'tools/machine-facts.c', dependencies: machine_dep)
 if has_window
   executable('results-stage', 'window/results-stage.c', results_sources, viewer_sources,
     '../src/app/ks-compat.c', '../src/app/ks-spoken-names.c', '../src/app/ks-theme.c',
-    resources, dependencies: [app_deps, scenes_dep],
-    include_directories: [app_includes, '../src/app/results'])
+    resources, dependencies: [app_deps, scenes_dep])
   executable('drag-source', 'window/drag-source.c', dependencies: dependency('gtk4'))
 endif
 

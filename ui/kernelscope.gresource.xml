@@ -58,19 +58,19 @@
     <file>viewer/ks-viewer-window.ui</file>
 
     <!-- Studies -->
-    <file>studies/ks-exhibit-view.ui</file>
+    <file>studies/ks-study-view.ui</file>
     <file>studies/export-done.ui</file>
     <file>studies/ks-study-window.ui</file>
 
     <!-- Results page -->
     <file>results/table-window.ui</file>
     <file>results/ks-details.ui</file>
-    <file>results/ks-limit-view.ui</file>
-    <file>results/ks-preview.ui</file>
+    <file>results/ks-bottleneck-view.ui</file>
+    <file>results/ks-preview-card.ui</file>
     <file>results/history-row.ui</file>
-    <file>results/ks-contrast-view.ui</file>
+    <file>results/ks-result-diff-view.ui</file>
     <file>results/ks-history-view.ui</file>
-    <file>results/ks-projector.ui</file>
+    <file>results/ks-presentation-window.ui</file>
     <file>results/ks-result-view.ui</file>
     <file>results/ks-results-page.ui</file>
 

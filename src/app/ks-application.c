@@ -1,10 +1,10 @@
-#include "ks-application.h"
+#include "app/ks-application.h"
 
-#include "ks-base.h"
-#include "ks-config.h"
-#include "ks-shortcuts.h"
-#include "ks-spoken-names.h"
-#include "ks-window.h"
+#include "app/ks-shortcuts.h"
+#include "app/ks-spoken-names.h"
+#include "app/ks-window.h"
+#include "base/ks-base.h"
+#include "base/ks-config.h"
 
 struct _KsApplication {
   AdwApplication parent_instance;

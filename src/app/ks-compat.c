@@ -1,7 +1,7 @@
-#include "ks-compat.h"
+#include "app/ks-compat.h"
 
-#include "ks-base.h"
-#include "ks-config.h"
+#include "base/ks-base.h"
+#include "base/ks-config.h"
 
 static GtkWindow *
 window_of(GtkWidget *widget)

@@ -1,4 +1,4 @@
-#include "ks-device-chooser.h"
+#include "app/ks-device-chooser.h"
 
 struct _KsDeviceChooser {
   AdwBin parent_instance;

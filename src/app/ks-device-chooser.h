@@ -1,7 +1,7 @@
 /* The header bar's list of devices. Emits "changed" when its device may have. */
 #pragma once
 
-#include "ks-device.h"
+#include "model/device/ks-device.h"
 
 #include <adwaita.h>
 

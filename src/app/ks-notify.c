@@ -1,6 +1,6 @@
-#include "ks-notify.h"
+#include "app/ks-notify.h"
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 #define LONG_SECONDS 5
 #define ID "work-ended"

@@ -1,10 +1,10 @@
-#include "ks-run-controller.h"
+#include "app/ks-run-controller.h"
 
-#include "devices/ks-readings-view.h"
-#include "ks-compat.h"
-#include "ks-notify.h"
-#include "ks-verdict.h"
-#include "ks-watchdog.h"
+#include "app/devices/ks-readings-view.h"
+#include "app/ks-compat.h"
+#include "app/ks-notify.h"
+#include "model/result/ks-verdict.h"
+#include "run/ks-watchdog.h"
 
 struct _KsRunController {
   GObject parent_instance;

@@ -3,7 +3,7 @@
  * "choice-needed" when a run stops because a series or an array has yet to be chosen. */
 #pragma once
 
-#include "results/ks-results-page.h"
+#include "app/results/ks-results-page.h"
 
 #define KS_TYPE_RUN_CONTROLLER (ks_run_controller_get_type())
 G_DECLARE_FINAL_TYPE(KsRunController, ks_run_controller, KS, RUN_CONTROLLER, GObject)

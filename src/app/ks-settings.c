@@ -1,9 +1,9 @@
-#include "ks-settings.h"
+#include "app/ks-settings.h"
 
-#include "ks-base.h"
-#include "ks-config.h"
-#include "ks-file.h"
-#include "ks-paths.h"
+#include "base/ks-base.h"
+#include "base/ks-config.h"
+#include "base/ks-file.h"
+#include "base/ks-paths.h"
 
 #define G_SETTINGS_ENABLE_BACKEND
 #include <gio/gsettingsbackend.h>

@@ -1,6 +1,6 @@
-#include "ks-shortcuts.h"
+#include "app/ks-shortcuts.h"
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 typedef struct {
   const char *title;

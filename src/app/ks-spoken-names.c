@@ -1,4 +1,4 @@
-#include "ks-spoken-names.h"
+#include "app/ks-spoken-names.h"
 
 #include <gtk/gtk.h>
 

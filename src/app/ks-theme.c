@@ -1,4 +1,4 @@
-#include "ks-theme.h"
+#include "app/ks-theme.h"
 
 KsCanvas
 ks_theme_get_canvas(GtkWidget *widget, cairo_t *cr)

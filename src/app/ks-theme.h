@@ -1,7 +1,7 @@
 /* The desktop's style, for widgets that draw themselves. */
 #pragma once
 
-#include "ks-canvas.h"
+#include "present/charts/ks-canvas.h"
 
 #include <adwaita.h>
 

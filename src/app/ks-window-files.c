@@ -1,12 +1,12 @@
 /* The window's part in opening and saving, and the question that guards unsaved edits. */
-#include "examples/ks-example-data.h"
-#include "files/ks-finder.h"
-#include "files/ks-recent.h"
-#include "kernel/ks-data-chooser.h"
-#include "ks-experiment-file.h"
-#include "ks-saved.h"
-#include "ks-snapshot.h"
-#include "ks-window-private.h"
+#include "app/examples/ks-example-data.h"
+#include "app/files/ks-finder.h"
+#include "app/files/ks-recent.h"
+#include "app/kernel/ks-data-chooser.h"
+#include "app/ks-window-private.h"
+#include "machine/facts/ks-snapshot.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "present/history/ks-saved.h"
 
 #define RECOVERY_TOAST_SECONDS 30
 

@@ -1,12 +1,12 @@
 /* What ks-window.c, which keeps the state, shares with ks-window-files.c. */
 #pragma once
 
-#include "devices/ks-devices-page.h"
-#include "files/ks-recovery.h"
-#include "kernel/ks-kernel-page.h"
-#include "ks-device-chooser.h"
-#include "ks-run-controller.h"
-#include "ks-window.h"
+#include "app/devices/ks-devices-page.h"
+#include "app/files/ks-recovery.h"
+#include "app/kernel/ks-kernel-page.h"
+#include "app/ks-device-chooser.h"
+#include "app/ks-run-controller.h"
+#include "app/ks-window.h"
 
 struct _KsWindow {
   AdwApplicationWindow parent_instance;

@@ -1,5 +1,5 @@
 /* What the window keeps from one start to the next. */
-#include "ks-window-private.h"
+#include "app/ks-window-private.h"
 
 static const struct {
   const char *key;

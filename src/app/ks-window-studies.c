@@ -1,10 +1,10 @@
 /* The window's actions that study the open experiment, each in a window of its own. */
-#include "ks-window-private.h"
-#include "studies/ks-break-even.h"
-#include "studies/ks-export-study.h"
+#include "app/ks-window-private.h"
+#include "app/studies/ks-break-even.h"
+#include "app/studies/ks-export-study.h"
 
-#include "studies/ks-measure-study.h"
-#include "studies/ks-tune-view.h"
+#include "app/studies/ks-measure-study.h"
+#include "app/studies/ks-tune-view.h"
 
 static void
 open_tuning(GtkWidget *parent, KsRunRequest *request)

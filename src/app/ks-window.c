@@ -1,8 +1,8 @@
-#include "examples/ks-examples-page.h"
-#include "ks-compat.h"
-#include "ks-settings.h"
-#include "ks-shortcuts.h"
-#include "ks-window-private.h"
+#include "app/examples/ks-examples-page.h"
+#include "app/ks-compat.h"
+#include "app/ks-settings.h"
+#include "app/ks-shortcuts.h"
+#include "app/ks-window-private.h"
 
 G_DEFINE_FINAL_TYPE(KsWindow, ks_window, ADW_TYPE_APPLICATION_WINDOW)
 

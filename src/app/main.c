@@ -1,6 +1,6 @@
 /* kernelscope: the window. */
-#include "ks-application.h"
-#include "ks-base.h"
+#include "app/ks-application.h"
+#include "base/ks-base.h"
 
 int
 main(int argc, char **argv)

@@ -15,14 +15,14 @@ app_sources = files(
   'main.c',
 )
 app_deps = [
-  core_dep,
+  machine_dep,
+  present_dep,
   dependency('gtk4', version: '>= 4.8'),
   dependency('libadwaita-1', version: '>= 1.2'),
   dependency('gtksourceview-5'),
 ]
-app_includes = include_directories('.')
 
-# A folder a page. Each adds to app_sources, and to app_deps if it needs more.
+# A folder a page. Each adds to app_sources.
 
 # Devices
 app_sources += files(
@@ -41,7 +41,6 @@ app_sources += files(
   'devices/ks-readings-tile.c',
   'devices/ks-readings-view.c',
 )
-app_deps += machine_dep
 
 # Examples
 subdir('examples')

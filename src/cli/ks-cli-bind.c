@@ -1,9 +1,9 @@
-#include "ks-cli-bind.h"
+#include "cli/ks-cli-bind.h"
 
-#include "ks-cli-steps.h"
-#include "ks-cli.h"
-#include "ks-experiment-file.h"
-#include "ks-inputs.h"
+#include "cli/ks-cli-steps.h"
+#include "cli/ks-cli.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "plan/ks-inputs.h"
 
 GOptionEntry *
 ks_bindings_make_entries(KsBindings *bindings)

@@ -1,8 +1,8 @@
 /* Filling in an experiment from command-line options, as the form does from clicks. */
 #pragma once
 
-#include "ks-experiment.h"
-#include "ks-program.h"
+#include "model/experiment/ks-experiment.h"
+#include "model/program/ks-program.h"
 
 /* Lists of NAME=VALUE, and plain text; each may be NULL. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* kernelscope-cli check */
-#include "ks-cli-request.h"
-#include "ks-simulation.h"
-#include "ks-simulator.h"
+#include "cli/ks-cli-request.h"
+#include "machine/scan/ks-simulator.h"
+#include "run/checks/ks-oclgrind-check.h"
 
 static KsSimulation *
 run_check(KsCliRequest *request, GStrv *argv, GError **error)

@@ -1,8 +1,8 @@
-#include "ks-cli.h"
-#include "ks-facts.h"
-#include "ks-scan.h"
-#include "ks-tools.h"
-#include "ks-tree.h"
+#include "cli/ks-cli.h"
+#include "machine/facts/ks-facts.h"
+#include "machine/scan/ks-scan.h"
+#include "machine/system/ks-tools.h"
+#include "machine/tree/ks-tree.h"
 
 #define N_COLUMNS 4
 

@@ -1,10 +1,10 @@
-#include "doctor/ks-remedy.h"
-#include "ks-cli.h"
-#include "ks-fixes.h"
-#include "ks-scan.h"
-#include "ks-snapshot.h"
-#include "ks-tools.h"
-#include "ks-tree.h"
+#include "cli/ks-cli.h"
+#include "machine/doctor/ks-remedy.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/fixes/ks-fixes.h"
+#include "machine/scan/ks-scan.h"
+#include "machine/system/ks-tools.h"
+#include "machine/tree/ks-tree.h"
 
 typedef struct {
   gboolean markdown;

@@ -1,6 +1,6 @@
 /* kernelscope-cli examples */
-#include "ks-cli.h"
-#include "ks-experiment-file.h"
+#include "cli/ks-cli.h"
+#include "model/experiment/ks-experiment-file.h"
 
 KsExit
 ks_cli_examples(GStrv *argv)

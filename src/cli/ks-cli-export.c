@@ -1,6 +1,6 @@
 /* kernelscope-cli export */
-#include "ks-cli-request.h"
-#include "ks-export.h"
+#include "cli/ks-cli-request.h"
+#include "studies/export/ks-export.h"
 
 static KsExport *
 export_to(KsCliRequest *request, const char *name, const char *folder, gboolean force,

@@ -1,11 +1,11 @@
 /* kernelscope-cli inspect: what a data file or a kernel file holds. */
-#include "ks-build.h"
-#include "ks-cli-bind.h"
-#include "ks-cli.h"
-#include "ks-data.h"
-#include "ks-experiment-file.h"
-#include "ks-scan.h"
-#include "ks-text.h"
+#include "base/ks-text.h"
+#include "cli/ks-cli-bind.h"
+#include "cli/ks-cli.h"
+#include "formats/ks-data.h"
+#include "machine/scan/ks-scan.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "run/ks-build.h"
 
 #include <math.h>
 

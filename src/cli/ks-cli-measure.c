@@ -1,9 +1,9 @@
 /* kernelscope-cli measure */
-#include "ks-cli-report.h"
-#include "ks-cli.h"
-#include "ks-interrupt.h"
-#include "ks-measure.h"
-#include "ks-scan.h"
+#include "cli/ks-cli-report.h"
+#include "cli/ks-cli.h"
+#include "cli/ks-interrupt.h"
+#include "machine/scan/ks-scan.h"
+#include "studies/peaks/ks-measure.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "ks-cards.h"
-#include "ks-cli.h"
-#include "ks-readings.h"
-#include "ks-scan.h"
+#include "cli/ks-cli.h"
+#include "machine/facts/ks-cards.h"
+#include "machine/facts/ks-readings.h"
+#include "machine/scan/ks-scan.h"
 
 static json_t *
 sample_cards(void)

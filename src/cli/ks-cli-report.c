@@ -1,9 +1,9 @@
-#include "ks-cli-report.h"
+#include "cli/ks-cli-report.h"
 
-#include "ks-cli.h"
-#include "ks-figures.h"
-#include "ks-limit.h"
-#include "ks-text.h"
+#include "base/ks-text.h"
+#include "cli/ks-cli.h"
+#include "present/charts/ks-figures.h"
+#include "present/ks-bottleneck.h"
 
 #define LABEL_WIDTH 18
 

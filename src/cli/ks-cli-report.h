@@ -1,7 +1,7 @@
 /* A result as text for a terminal. */
 #pragma once
 
-#include "ks-verdict.h"
+#include "model/result/ks-verdict.h"
 
 void ks_cli_print_result(const KsResult *result, const KsVerdict *verdict);
 

@@ -1,8 +1,8 @@
-#include "ks-cli-request.h"
+#include "cli/ks-cli-request.h"
 
-#include "ks-experiment-file.h"
-#include "ks-scan.h"
-#include "ks-watchdog.h"
+#include "machine/scan/ks-scan.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "run/ks-watchdog.h"
 
 static void
 append_entries(GArray *entries, const GOptionEntry *list)

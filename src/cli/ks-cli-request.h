@@ -1,9 +1,9 @@
 /* What the commands that execute an experiment share: its options, its file and its device. */
 #pragma once
 
-#include "ks-cli-bind.h"
-#include "ks-cli.h"
-#include "ks-run.h"
+#include "cli/ks-cli-bind.h"
+#include "cli/ks-cli.h"
+#include "run/ks-run.h"
 
 typedef struct {
   KsBindings bindings;

@@ -1,10 +1,10 @@
 /* kernelscope-cli run */
-#include "ks-chart.h"
-#include "ks-cli-report.h"
-#include "ks-cli-request.h"
-#include "ks-cli-share.h"
-#include "ks-experiment-save.h"
-#include "ks-result-json.h"
+#include "cli/ks-cli-report.h"
+#include "cli/ks-cli-request.h"
+#include "cli/ks-cli-share.h"
+#include "model/experiment/ks-experiment-save.h"
+#include "model/result/ks-result-json.h"
+#include "present/charts/ks-chart.h"
 
 typedef struct {
   KsCliRequest request;

@@ -1,10 +1,10 @@
 /* kernelscope-cli report */
-#include "ks-cli-share.h"
+#include "cli/ks-cli-share.h"
 
-#include "ks-cli-report.h"
-#include "ks-cli.h"
-#include "ks-report.h"
-#include "ks-saved.h"
+#include "cli/ks-cli-report.h"
+#include "cli/ks-cli.h"
+#include "present/history/ks-saved.h"
+#include "present/report/ks-report.h"
 
 void
 ks_sharing_clear(KsSharing *sharing)

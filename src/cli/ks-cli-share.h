@@ -1,7 +1,7 @@
 /* The options with which "run" and "report" write a result for other people. */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 typedef struct {
   GStrv reports;

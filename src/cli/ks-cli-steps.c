@@ -1,6 +1,6 @@
-#include "ks-cli-steps.h"
+#include "cli/ks-cli-steps.h"
 
-#include "ks-expr.h"
+#include "model/experiment/ks-expr.h"
 
 gboolean
 ks_binding_take_step(const char **text, const KsExperiment *experiment, KsStep **step,

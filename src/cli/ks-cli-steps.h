@@ -1,7 +1,7 @@
 /* Building a pipeline from command-line options. "2:" in front of a value aims it at one step. */
 #pragma once
 
-#include "ks-cli-bind.h"
+#include "cli/ks-cli-bind.h"
 
 /* Applies --step, --kernel, --global, --local, --use and --parameter. */
 gboolean ks_bindings_shape_steps(const KsBindings *bindings, KsExperiment *experiment,

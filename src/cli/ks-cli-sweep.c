@@ -1,9 +1,9 @@
 /* kernelscope-cli sweep, and kernelscope-cli all-devices */
-#include "ks-chart.h"
-#include "ks-cli-request.h"
-#include "ks-exhibit.h"
-#include "ks-interrupt.h"
-#include "ks-run-sweep.h"
+#include "cli/ks-cli-request.h"
+#include "cli/ks-interrupt.h"
+#include "present/charts/ks-chart.h"
+#include "present/studies/ks-study-presenter.h"
+#include "studies/sweep/ks-run-sweep.h"
 
 #include <math.h>
 

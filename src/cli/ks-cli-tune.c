@@ -1,10 +1,10 @@
 /* kernelscope-cli tune */
-#include "ks-cli-request.h"
-#include "ks-experiment-save.h"
-#include "ks-interrupt.h"
-#include "ks-text.h"
-#include "tune/ks-knobs.h"
-#include "tune/ks-tune.h"
+#include "base/ks-text.h"
+#include "cli/ks-cli-request.h"
+#include "cli/ks-interrupt.h"
+#include "model/experiment/ks-experiment-save.h"
+#include "studies/tune/ks-search-space.h"
+#include "studies/tune/ks-tune.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "ks-cli.h"
+#include "cli/ks-cli.h"
 
-#include "ks-choice.h"
+#include "formats/ks-choice.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* What the commands share. Each command gets its own name as argv[0], and returns a KsExit. */
 #pragma once
 
-#include "ks-json.h"
+#include "base/ks-json.h"
 
 typedef enum {
   KS_EXIT_DONE = 0,

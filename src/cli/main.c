@@ -1,7 +1,7 @@
 /* kernelscope-cli: the window's engine, for servers, batch jobs and tests. */
-#include "ks-cli.h"
-#include "ks-config.h"
-#include "ks-console.h"
+#include "base/ks-config.h"
+#include "cli/ks-cli.h"
+#include "cli/ks-console.h"
 
 #include <stdio.h>
 

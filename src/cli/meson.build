@@ -20,11 +20,4 @@ cli_sources = files(
   platform / 'ks-interrupt.c',
   'main.c',
 )
-cli_deps = [
-  charts_dep,
-  core_dep,
-  engine_dep,
-  export_dep,
-  machine_dep,
-  report_dep,
-]
+cli_deps = [machine_dep, present_dep]

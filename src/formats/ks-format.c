@@ -1,7 +1,7 @@
-#include "ks-format.h"
+#include "formats/ks-format.h"
 
-#include "ks-channel.h"
-#include "ks-text.h"
+#include "base/ks-text.h"
+#include "ipc/ks-channel.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -4,7 +4,7 @@
  * Errors are whole sentences about "the file": the parent process puts its name in front. */
 #pragma once
 
-#include "ks-array.h"
+#include "array/ks-array.h"
 
 typedef struct {
   const char *path;    /* for libraries that open the file themselves */

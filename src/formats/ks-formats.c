@@ -1,8 +1,8 @@
-#include "ks-formats.h"
+#include "formats/ks-formats.h"
 
-#include "ks-channel.h"
-#include "ks-folder.h"
-#include "ks-format.h"
+#include "base/ks-folder.h"
+#include "formats/ks-format.h"
+#include "ipc/ks-channel.h"
 
 #include <glib/gstdio.h>
 

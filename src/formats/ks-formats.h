@@ -1,7 +1,7 @@
 /* The worker's operations on data files. ks-data.h is the parent's side. */
 #pragma once
 
-#include "ks-json.h"
+#include "base/ks-json.h"
 
 /* {"path", "options"} -> {"array", "format", "notes"} */
 json_t *ks_op_load(const json_t *args, GError **error);

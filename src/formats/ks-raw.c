@@ -1,6 +1,6 @@
 /* Bare values. What they are comes from the options; without a type they stay untyped bytes. */
-#include "ks-format.h"
-#include "ks-text.h"
+#include "base/ks-text.h"
+#include "formats/ks-format.h"
 
 static gboolean
 parse_shape(const char *text, KsShape *shape, GError **error)

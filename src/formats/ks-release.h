@@ -1,7 +1,7 @@
 /* Keeps a large file's mapping from doubling the memory of the process that reads it. */
 #pragma once
 
-#include "ks-format.h"
+#include "formats/ks-format.h"
 
 /* Gives back the pages of a range that has been read. It stays readable. Any thread may call it. */
 void ks_source_release(const KsSource *source, gsize offset, gsize size);

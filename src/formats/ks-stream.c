@@ -1,6 +1,6 @@
-#include "ks-stream.h"
+#include "formats/ks-stream.h"
 
-#include "ks-release.h"
+#include "formats/ks-release.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,7 +1,7 @@
 /* A part of a file that is read from front to back, and may be compressed. */
 #pragma once
 
-#include "ks-format.h"
+#include "formats/ks-format.h"
 
 /* Deflate cannot shrink anything by more than this. */
 #define KS_MAX_DEFLATE_RATIO 1032

@@ -1,4 +1,10 @@
-formats_deps = [core_dep, dependency('libpng'), cc.find_library('csv', has_headers: 'csv.h')]
+# What asks the decoder to load and save. It needs no format's library.
+data_lib = static_library('ks-data', 'ks-choice.c', 'ks-data.c', 'png/ks-png-plan.c',
+  dependencies: ipc_dep)
+data_dep = declare_dependency(link_with: data_lib, dependencies: ipc_dep)
+
+# The rest is the decoder's own.
+formats_deps = [data_dep, dependency('libpng'), cc.find_library('csv', has_headers: 'csv.h')]
 zlib_dep = dependency('zlib')
 
 # nifticlib has no pkg-config file, and its headers need their own folder on the path.
@@ -14,15 +20,14 @@ formats_lib = static_library('ks-formats',
   'ks-format.c',
   'ks-formats.c',
   'ks-jpeg.c',
-  'ks-nifti-write.c',
-  'ks-nifti.c',
-  'ks-npy.c',
-  'ks-npz.c',
-  'ks-png.c',
+  'ks-picture-stack.c',
   'ks-raw.c',
-  'ks-stack.c',
   'ks-stream.c',
-  platform / 'ks-release.c',
+  'nifti/ks-nifti-write.c',
+  'nifti/ks-nifti.c',
+  'numpy/ks-npy.c',
+  'numpy/ks-npz.c',
+  'png/ks-png.c',
   'table/ks-layout.c',
   'table/ks-marks.c',
   'table/ks-number.c',
@@ -35,8 +40,8 @@ formats_lib = static_library('ks-formats',
   'tiff/ks-tiff-stack.c',
   'tiff/ks-tiff-write.c',
   'tiff/ks-tiff.c',
+  platform / 'ks-release.c',
   dependencies: formats_deps,
   link_with: dicom_lib,
 )
-formats_dep = declare_dependency(link_with: formats_lib, dependencies: core_dep,
-  include_directories: '.')
+formats_dep = declare_dependency(link_with: formats_lib, dependencies: data_dep)

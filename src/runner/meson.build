@@ -1,24 +1,8 @@
 runner_lib = static_library('ks-runner',
-  'ks-build-log.c',
-  'ks-compile.c',
-  'ks-execute.c',
-  'ks-image.c',
-  'ks-index-hints.c',
-  'ks-launch.c',
-  'ks-memory.c',
-  'ks-reflect.c',
-  'ks-rerun.c',
-  'ks-sample.c',
-  'ks-source-scan.c',
-  'ks-swaps.c',
-  'ks-struct-scan.c',
-  'ks-types.c',
-  'peaks/ks-gauge-arithmetic.c',
-  'peaks/ks-gauge-delay.c',
-  'peaks/ks-gauge-memory.c',
-  'peaks/ks-gauge-transfer.c',
-  'peaks/ks-gauge.c',
-  dependencies: opencl_dep,
+  'ks-sampling.c',
+  dependencies: [ipc_dep, model_dep],
 )
-runner_dep = declare_dependency(link_with: runner_lib, dependencies: opencl_dep,
-  include_directories: '.')
+runner_dep = declare_dependency(link_with: runner_lib, dependencies: [ipc_dep, model_dep])
+
+subdir('backends/opencl')
+subdir('backends/native')

@@ -1,7 +1,7 @@
 /* kernelscope-decoder: the worker that reads and writes users' data files. It is a program of its
  * own, so that its libraries cannot take the place of those that a driver brings. */
-#include "ks-channel.h"
-#include "ks-formats.h"
+#include "formats/ks-formats.h"
+#include "ipc/ks-channel.h"
 
 static const KsOp ops[] = {
     {"load", ks_op_load},

@@ -1,8 +1,8 @@
 /* kernelscope-worker: the only process that loads drivers. */
-#include "ks-channel.h"
-#include "ks-native-ops.h"
-#include "ks-probe.h"
-#include "ks-runner.h"
+#include "ipc/ks-channel.h"
+#include "machine/probe/ks-probe.h"
+#include "runner/backends/native/ks-native-ops.h"
+#include "runner/backends/opencl/ks-runner.h"
 
 static const KsOp ops[] = {
     /* The machine */

@@ -1,5 +1,5 @@
 /* Walks any bytes as a DICOM data set, and reads every element in every way. */
-#include "dicom/ks-elements.h"
+#include "formats/dicom/ks-elements.h"
 #include "ks-fuzz.h"
 
 /* Deeper than any attribute that the program looks for. */

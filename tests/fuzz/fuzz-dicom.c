@@ -1,6 +1,6 @@
 /* Gives any bytes to the DICOM reader, which opens its file by name. GDCM is not built here, so
  * compressed pixels end in an error. */
-#include "ks-format.h"
+#include "formats/ks-format.h"
 #include "ks-fuzz.h"
 
 #define INPUT "fuzz-input.dcm"

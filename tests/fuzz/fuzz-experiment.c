@@ -1,10 +1,10 @@
 /* Opens any text as an experiment, saves it again, and plans it as the form would. */
-#include "ks-build.h"
-#include "ks-experiment-file.h"
-#include "ks-experiment-save.h"
 #include "ks-fuzz-machine.h"
 #include "ks-fuzz.h"
-#include "ks-plan.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "model/experiment/ks-experiment-save.h"
+#include "plan/ks-plan.h"
+#include "run/ks-build.h"
 
 static void
 make_plan(const KsExperiment *experiment)

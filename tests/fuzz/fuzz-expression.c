@@ -1,6 +1,6 @@
 /* Evaluates any text as expressions. */
-#include "ks-expr.h"
 #include "ks-fuzz.h"
+#include "model/experiment/ks-expr.h"
 
 static gboolean
 look_up(const char *name, double *value, gpointer data, GError **error)

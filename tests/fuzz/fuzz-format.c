@@ -1,6 +1,6 @@
 /* Gives any bytes to the reader that FORMAT names. They lie on the heap, not in a mapped file, so
  * that the sanitizer sees a read past their end. */
-#include "ks-format.h"
+#include "formats/ks-format.h"
 #include "ks-fuzz.h"
 
 /* A reader gives values or says why not: never both, and never neither. */

@@ -1,9 +1,9 @@
 /* Opens any bytes as a saved result, and says and draws all that the window would. */
-#include "ks-chart.h"
-#include "ks-exhibits.h"
 #include "ks-fuzz.h"
-#include "ks-result-tables.h"
-#include "ks-saved.h"
+#include "present/charts/ks-chart.h"
+#include "present/history/ks-buffer-previews.h"
+#include "present/history/ks-saved.h"
+#include "present/ks-result-tables.h"
 
 const char *__lsan_default_suppressions(void);
 

@@ -1,7 +1,7 @@
 /* Opens any bytes as a snapshot, diagnoses that machine, and says all that the window would. */
 #include "ks-fuzz.h"
-#include "ks-snapshot.h"
-#include "ks-tree.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/tree/ks-tree.h"
 
 #define INPUT "fuzz-input" KS_SNAPSHOT_SUFFIX
 

@@ -1,10 +1,10 @@
 /* Loads a file and makes a whole run, with any bytes for what the workers say. A line "[]" ends one
  * worker's part. This file takes the place of ks-process.c, so no process is started. */
+#include "ipc/ks-process.h"
 #include "ks-fuzz-machine.h"
 #include "ks-fuzz.h"
-#include "ks-process.h"
-#include "ks-result-json.h"
-#include "ks-run.h"
+#include "model/result/ks-result-json.h"
+#include "run/ks-run.h"
 
 #define NEXT_WORKER "\n[]\n"
 #define MAX_ARRAY (1 << 17)

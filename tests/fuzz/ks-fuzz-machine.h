@@ -1,8 +1,8 @@
 /* A small device and a built program, for the targets that make plans. */
 #pragma once
 
-#include "ks-device.h"
-#include "ks-program.h"
+#include "model/device/ks-device.h"
+#include "model/program/ks-program.h"
 
 KsDevice *ks_fuzz_device_new(KsDeviceKind kind);
 

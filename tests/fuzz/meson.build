@@ -7,18 +7,18 @@ no_memory_files = declare_dependency(link_args: '-Wl,--wrap=ks_shared_open')
 fuzz_targets = {
   'dicom': ['fuzz-dicom.c', formats_dep, []],
   'dicom-elements': ['fuzz-dicom-elements.c', formats_dep, []],
-  'experiment': [['fuzz-experiment.c', 'ks-fuzz-machine.c'], engine_dep, []],
-  'expression': ['fuzz-expression.c', core_dep, []],
-  'result': [['fuzz-result.c', json_mutator], report_dep, []],
+  'experiment': [['fuzz-experiment.c', 'ks-fuzz-machine.c'], run_dep, []],
+  'expression': ['fuzz-expression.c', model_dep, []],
+  'result': [['fuzz-result.c', json_mutator], present_dep, []],
   'snapshot': [['fuzz-snapshot.c', json_mutator], machine_dep, []],
-  'worker': [['fuzz-worker.c', 'ks-fuzz-machine.c', json_mutator], [engine_dep, no_memory_files], []],
+  'worker': [['fuzz-worker.c', 'ks-fuzz-machine.c', json_mutator], [present_dep, no_memory_files], []],
 }
 foreach key : ['jpeg', 'nifti', 'npy', 'npz', 'png', 'raw', 'table', 'tiff']
   fuzz_targets += {key: ['fuzz-format.c', formats_dep, ['-DFORMAT=ks_format_' + key]]}
 endforeach
 
 # Other builds compile all of it, to keep it current, and replay the inputs that once failed.
-static_library('mutate-json', 'mutate-json.c', dependencies: core_dep)
+static_library('mutate-json', 'mutate-json.c', dependencies: model_dep)
 fuzzers = []
 foreach name, row : fuzz_targets
   found = meson.current_source_dir() / 'found' / name

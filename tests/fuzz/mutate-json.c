@@ -1,6 +1,6 @@
 /* Changes one value in a series of JSON documents. Changed bytes would seldom get past Jansson. */
+#include "base/ks-json.h"
 #include "ks-fuzz.h"
-#include "ks-json.h"
 
 #include <float.h>
 

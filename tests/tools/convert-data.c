@@ -1,5 +1,5 @@
 /* convert-data FROM TO: loads a file, prints what saving will lose, and saves it. */
-#include "ks-data.h"
+#include "formats/ks-data.h"
 
 int
 main(int argc, char **argv)

@@ -1,8 +1,8 @@
 /* Prints the facts of a whole scan, after "apply ID", "undo ID" or "save FILE" if one is given.
  * "open FILE" prints a snapshot's instead, and "untested" leaves out the test kernel. */
-#include "ks-fixes.h"
-#include "ks-scan.h"
-#include "ks-snapshot.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/fixes/ks-fixes.h"
+#include "machine/scan/ks-scan.h"
 
 static json_t *
 act(const char *verb, const char *object, GError **error)

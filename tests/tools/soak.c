@@ -2,9 +2,9 @@
  * wrong result, on anything that a run leaves behind, and if its own memory or handles grow.
  * G_SLICE=always-malloc GLIBC_TUNABLES=glibc.malloc.tcache_count=0 keeps the allocators' caches,
  * which fill slowly, out of the heap's size. */
-#include "ks-paths.h"
-#include "ks-run.h"
-#include "ks-scan.h"
+#include "base/ks-paths.h"
+#include "machine/scan/ks-scan.h"
+#include "run/ks-run.h"
 
 #include <malloc.h>
 #include <signal.h>

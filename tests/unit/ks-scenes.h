@@ -1,7 +1,7 @@
 /* Made-up results, for testing what is said and drawn about them. */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 /* Ten samples within 5% of each time. The GPU's total is the sum of its three parts. */
 KsResult *scene_on_gpu(double upload, double kernel, double download);

@@ -1,5 +1,5 @@
 /* What a failed build is put down to, on devices that lack what PoCL has. */
-#include "ks-build-advice.h"
+#include "source/advice/ks-build-advice.h"
 
 static char *
 advise(const char *error, const char *extensions, gboolean has_images)

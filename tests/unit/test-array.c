@@ -1,4 +1,4 @@
-#include "ks-convert.h"
+#include "array/ks-convert.h"
 
 #include <math.h>
 

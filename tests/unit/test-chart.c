@@ -1,6 +1,6 @@
-#include "ks-chart.h"
 #include "ks-scenes.h"
-#include "ks-sketch.h"
+#include "present/charts/ks-chart.h"
+#include "present/slices/ks-preview.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

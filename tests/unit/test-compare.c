@@ -1,4 +1,4 @@
-#include "ks-compare.h"
+#include "array/ks-compare.h"
 
 #include <float.h>
 #include <math.h>

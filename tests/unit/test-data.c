@@ -1,6 +1,6 @@
 /* Progress and cancelling. The formats themselves are checked against NumPy in tests/cli. */
-#include "ks-data.h"
-#include "ks-paths.h"
+#include "base/ks-paths.h"
+#include "formats/ks-data.h"
 
 static KsArray *
 make_array(void)

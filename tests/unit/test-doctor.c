@@ -1,8 +1,8 @@
 /* Replays the machines of tests/machines through the diagnosis. */
-#include "doctor/ks-catalog.h"
-#include "ks-snapshot.h"
-#include "ks-switch.h"
-#include "ks-tree.h"
+#include "machine/doctor/ks-catalog.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/fixes/ks-switch.h"
+#include "machine/tree/ks-tree.h"
 
 static json_t *built; /* every built machine, by name */
 

@@ -1,7 +1,7 @@
 /* Experiment files: what is written comes back, and what is damaged is named. */
-#include "ks-experiment-file.h"
-#include "ks-experiment-save.h"
-#include "ks-text-file.h"
+#include "base/ks-text-file.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "model/experiment/ks-experiment-save.h"
 
 #define FOLDER "/study/runs"
 

@@ -1,4 +1,4 @@
-#include "ks-expr.h"
+#include "model/experiment/ks-expr.h"
 
 static gboolean
 look_up(const char *name, double *value, gpointer data, GError **error)

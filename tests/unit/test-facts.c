@@ -1,10 +1,10 @@
 /* Cancelling the test kernels, and snapshots that were damaged on their way. */
-#include "ks-facts.h"
-#include "ks-fixes.h"
-#include "ks-paths.h"
-#include "ks-scan.h"
-#include "ks-snapshot.h"
-#include "ks-tree.h"
+#include "base/ks-paths.h"
+#include "machine/facts/ks-facts.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/fixes/ks-fixes.h"
+#include "machine/scan/ks-scan.h"
+#include "machine/tree/ks-tree.h"
 
 #include <glib/gstdio.h>
 

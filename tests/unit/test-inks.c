@@ -1,5 +1,5 @@
 /* The charts' colours, as colour-blind eyes see them and against their backgrounds. */
-#include "ks-canvas.h"
+#include "present/charts/ks-canvas.h"
 
 #include <math.h>
 

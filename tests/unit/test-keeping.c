@@ -1,7 +1,7 @@
 /* A save that cannot finish leaves the old file whole, and a lock has one holder. */
-#include "ks-lock.h"
-#include "ks-paths.h"
-#include "ks-text-file.h"
+#include "base/ks-lock.h"
+#include "base/ks-paths.h"
+#include "base/ks-text-file.h"
 
 #include <glib/gstdio.h>
 

@@ -1,9 +1,9 @@
 /* What the command line cannot show with the loader installed here. */
-#include "ks-facts.h"
-#include "ks-paths.h"
-#include "ks-scan.h"
-#include "ks-system.h"
-#include "ks-tree.h"
+#include "base/ks-paths.h"
+#include "machine/facts/ks-facts.h"
+#include "machine/scan/ks-scan.h"
+#include "machine/system/ks-system.h"
+#include "machine/tree/ks-tree.h"
 
 #ifdef G_OS_UNIX
 static void

@@ -1,4 +1,4 @@
-#include "ks-properties.h"
+#include "machine/facts/ks-properties.h"
 
 static const KsProperty *
 find(const char *key)

@@ -1,8 +1,8 @@
-#include "ks-exhibits.h"
-#include "ks-history.h"
-#include "ks-result-json.h"
-#include "ks-saved.h"
 #include "ks-scenes.h"
+#include "model/result/ks-result-json.h"
+#include "present/history/ks-buffer-previews.h"
+#include "present/history/ks-history.h"
+#include "present/history/ks-saved.h"
 
 /* Keys that the writer works out from others. Any other key must be read back. */
 static const char *const derived[] = {"format", "version", "verdict", "median",

@@ -1,7 +1,7 @@
 /* Reading kernel sources and the logs that compilers write about them. */
-#include "ks-build-log.h"
-#include "ks-source-scan.h"
-#include "ks-struct-scan.h"
+#include "runner/backends/opencl/ks-build-log.h"
+#include "source/scan/ks-source-scan.h"
+#include "source/scan/ks-struct-scan.h"
 
 static void
 test_each_drivers_log(void)

@@ -1,8 +1,8 @@
-#include "ks-crop.h"
-#include "ks-exhibit.h"
-#include "ks-scale.h"
+#include "array/ks-crop.h"
 #include "ks-scenes.h"
-#include "ks-sweep.h"
+#include "plan/resize/ks-scale.h"
+#include "present/studies/ks-study-presenter.h"
+#include "studies/sweep/ks-sweep.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "ks-result-json.h"
 #include "ks-scenes.h"
-#include "ks-verdict.h"
+#include "model/result/ks-result-json.h"
+#include "model/result/ks-verdict.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The viewer's arithmetic: what is drawn where, and in which colour. */
-#include "ks-slice.h"
+#include "present/slices/ks-slice.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The CPU plays a WDDM card: it is given a watchdog, and a kernel that crashes plays the reset. */
-#include "ks-run-sweep.h"
-#include "ks-scan.h"
-#include "ks-watchdog.h"
-#include "tune/ks-tune.h"
+#include "machine/scan/ks-scan.h"
+#include "run/ks-watchdog.h"
+#include "studies/sweep/ks-run-sweep.h"
+#include "studies/tune/ks-tune.h"
 
 /* Limits that every launch passes, and that none does. */
 #define SHORT 1e-12

@@ -1,8 +1,8 @@
 /* The Results page alone, in states that need hardware a test does not have. Each argument is a
  * scene, "progress", "error" or "cancelled"; any of the page's actions moves on to the next. */
-#include "ks-results-page.h"
+#include "app/ks-spoken-names.h"
+#include "app/results/ks-results-page.h"
 #include "ks-scenes.h"
-#include "ks-spoken-names.h"
 
 static KsResultsPage *page;
 static char **next_step;

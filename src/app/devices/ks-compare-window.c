@@ -1,6 +1,6 @@
-#include "ks-compare-window.h"
+#include "app/devices/ks-compare-window.h"
 
-#include "ks-property-list.h"
+#include "app/devices/ks-property-list.h"
 
 struct _KsCompareWindow {
   AdwWindow parent_instance;

@@ -1,7 +1,7 @@
 /* Any two OpenCL devices, side by side. */
 #pragma once
 
-#include "ks-json.h"
+#include "base/ks-json.h"
 
 #include <adwaita.h>
 

@@ -1,10 +1,10 @@
-#include "ks-device-details.h"
+#include "app/devices/ks-device-details.h"
 
-#include "ks-finding-card.h"
-#include "ks-mode-view.h"
-#include "ks-peaks-view.h"
-#include "ks-property-list.h"
-#include "ks-readings-view.h"
+#include "app/devices/ks-finding-card.h"
+#include "app/devices/ks-mode-view.h"
+#include "app/devices/ks-peaks-view.h"
+#include "app/devices/ks-property-list.h"
+#include "app/devices/ks-readings-view.h"
 
 struct _KsDeviceDetails {
   AdwBin parent_instance;

@@ -2,7 +2,7 @@
  * buttons activate the page's "devices.*" actions. */
 #pragma once
 
-#include "ks-device-row.h"
+#include "app/devices/ks-device-row.h"
 
 #include <adwaita.h>
 

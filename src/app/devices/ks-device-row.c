@@ -1,4 +1,4 @@
-#include "ks-device-row.h"
+#include "app/devices/ks-device-row.h"
 
 struct _KsDeviceRow {
   GObject parent_instance;

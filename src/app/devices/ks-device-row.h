@@ -2,7 +2,7 @@
  * state of a scan to the next, so that the view keeps its selection, focus and scrolling. */
 #pragma once
 
-#include "ks-node.h"
+#include "machine/tree/ks-node.h"
 
 #define KS_TYPE_DEVICE_ROW (ks_device_row_get_type())
 G_DECLARE_FINAL_TYPE(KsDeviceRow, ks_device_row, KS, DEVICE_ROW, GObject)

@@ -1,14 +1,14 @@
-#include "ks-devices-page.h"
+#include "app/devices/ks-devices-page.h"
 
-#include "ks-compare-window.h"
-#include "ks-device-details.h"
-#include "ks-facts.h"
-#include "ks-feedback.h"
-#include "ks-fixes.h"
-#include "ks-scanner.h"
-#include "ks-snapshot-files.h"
-#include "ks-snapshot.h"
-#include "ks-tree.h"
+#include "app/devices/ks-compare-window.h"
+#include "app/devices/ks-device-details.h"
+#include "app/devices/ks-feedback.h"
+#include "app/devices/ks-scanner.h"
+#include "app/devices/ks-snapshot-files.h"
+#include "machine/facts/ks-facts.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/fixes/ks-fixes.h"
+#include "machine/tree/ks-tree.h"
 
 struct _KsDevicesPage {
   AdwBin parent_instance;

@@ -6,7 +6,7 @@
  *   "device-chosen" (gpointer KsDevice *)   "Use This Device", or a fix brought a better one */
 #pragma once
 
-#include "ks-device.h"
+#include "model/device/ks-device.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
-#include "ks-feedback.h"
+#include "app/devices/ks-feedback.h"
 
-#include "ks-base.h"
-#include "ks-compat.h"
+#include "app/ks-compat.h"
+#include "base/ks-base.h"
 
 void
 ks_feedback_toast(GtkWidget *widget, const char *text)

@@ -1,6 +1,6 @@
-#include "ks-finding-card.h"
+#include "app/devices/ks-finding-card.h"
 
-#include "ks-feedback.h"
+#include "app/devices/ks-feedback.h"
 
 struct _KsFindingCard {
   GtkBox parent_instance;

@@ -1,7 +1,7 @@
 /* One finding: what is wrong, the evidence and the fixes. Commands are copied, never run. */
 #pragma once
 
-#include "ks-finding.h"
+#include "machine/doctor/ks-finding.h"
 
 #include <adwaita.h>
 

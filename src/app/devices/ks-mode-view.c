@@ -1,7 +1,7 @@
-#include "ks-mode-view.h"
+#include "app/devices/ks-mode-view.h"
 
-#include "ks-compat.h"
-#include "ks-feedback.h"
+#include "app/devices/ks-feedback.h"
+#include "app/ks-compat.h"
 
 struct _KsModeView {
   GtkBox parent_instance;

@@ -1,8 +1,8 @@
 /* What a card's mode means, and the buttons that switch it. */
 #pragma once
 
-#include "ks-node.h"
-#include "ks-switch.h"
+#include "machine/fixes/ks-switch.h"
+#include "machine/tree/ks-node.h"
 
 #include <adwaita.h>
 

@@ -1,6 +1,6 @@
-#include "ks-peaks-view.h"
+#include "app/devices/ks-peaks-view.h"
 
-#include "results/ks-peaks-news.h"
+#include "app/results/ks-peaks-news.h"
 
 struct _KsPeaksView {
   AdwBin parent_instance;

@@ -1,7 +1,7 @@
 /* A device's peaks as a list. */
 #pragma once
 
-#include "ks-measure.h"
+#include "studies/peaks/ks-measure.h"
 
 #include <adwaita.h>
 

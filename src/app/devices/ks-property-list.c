@@ -1,7 +1,7 @@
-#include "ks-property-list.h"
+#include "app/devices/ks-property-list.h"
 
-#include "ks-feedback.h"
-#include "ks-property-row.h"
+#include "app/devices/ks-feedback.h"
+#include "app/devices/ks-property-row.h"
 
 /* GTK makes up to 200 rows whether they show or not, which at once would stall the window. */
 #define ROWS_A_FRAME 12

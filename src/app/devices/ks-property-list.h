@@ -1,8 +1,8 @@
 /* Properties in groups, to search and copy: those of one row, or of two devices side by side. */
 #pragma once
 
-#include "ks-facts.h"
-#include "ks-node.h"
+#include "machine/facts/ks-facts.h"
+#include "machine/tree/ks-node.h"
 
 #include <adwaita.h>
 

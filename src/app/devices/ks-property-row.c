@@ -1,4 +1,4 @@
-#include "ks-property-row.h"
+#include "app/devices/ks-property-row.h"
 
 struct _KsPropertyRow {
   GtkBox parent_instance;

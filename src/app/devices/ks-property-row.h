@@ -1,7 +1,7 @@
 /* A line of KsPropertyList: the item in its model, and the widget that shows one. */
 #pragma once
 
-#include "ks-node.h"
+#include "machine/tree/ks-node.h"
 
 #include <adwaita.h>
 

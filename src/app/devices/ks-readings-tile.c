@@ -1,6 +1,6 @@
-#include "ks-readings-tile.h"
+#include "app/devices/ks-readings-tile.h"
 
-#include "ks-compat.h"
+#include "app/ks-compat.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* One live reading: its name, its value, and a chart of the last minute. */
 #pragma once
 
-#include "ks-readings.h"
+#include "machine/facts/ks-readings.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
-#include "ks-readings-view.h"
+#include "app/devices/ks-readings-view.h"
 
-#include "ks-readings-tile.h"
-#include "results/ks-table-grid.h"
+#include "app/devices/ks-readings-tile.h"
+#include "app/results/ks-table-grid.h"
 
 #define INTERVAL_MS 1000
 #define N_COLUMNS 2

@@ -1,6 +1,6 @@
-#include "ks-scanner.h"
+#include "app/devices/ks-scanner.h"
 
-#include "ks-scan.h"
+#include "machine/scan/ks-scan.h"
 
 struct _KsScanner {
   GObject parent_instance;

@@ -2,7 +2,7 @@
  * the answers below may have. */
 #pragma once
 
-#include "ks-json.h"
+#include "base/ks-json.h"
 
 #define KS_TYPE_SCANNER (ks_scanner_get_type())
 G_DECLARE_FINAL_TYPE(KsScanner, ks_scanner, KS, SCANNER, GObject)

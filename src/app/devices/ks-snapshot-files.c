@@ -1,8 +1,8 @@
-#include "ks-snapshot-files.h"
+#include "app/devices/ks-snapshot-files.h"
 
-#include "ks-compat.h"
-#include "ks-feedback.h"
-#include "ks-snapshot.h"
+#include "app/devices/ks-feedback.h"
+#include "app/ks-compat.h"
+#include "machine/facts/ks-snapshot.h"
 
 /* Opens a file if it has `on_opened`, and else saves one. */
 typedef struct {

@@ -2,7 +2,7 @@
  * failures are shown over it. */
 #pragma once
 
-#include "ks-json.h"
+#include "base/ks-json.h"
 
 #include <adwaita.h>
 

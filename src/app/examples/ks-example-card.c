@@ -1,6 +1,6 @@
-#include "ks-example-card.h"
+#include "app/examples/ks-example-card.h"
 
-#include "ks-experiment-file.h"
+#include "model/experiment/ks-experiment-file.h"
 
 struct _KsExampleCard {
   GtkBox parent_instance;

@@ -1,7 +1,7 @@
-#include "ks-example-data.h"
+#include "app/examples/ks-example-data.h"
 
-#include "kernel/ks-data-chooser.h"
-#include "ks-experiment-file.h"
+#include "app/kernel/ks-data-chooser.h"
+#include "model/experiment/ks-experiment-file.h"
 
 typedef struct {
   char *name;

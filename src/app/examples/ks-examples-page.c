@@ -1,7 +1,7 @@
-#include "ks-examples-page.h"
+#include "app/examples/ks-examples-page.h"
 
-#include "ks-example-card.h"
-#include "ks-experiment-file.h"
+#include "app/examples/ks-example-card.h"
+#include "model/experiment/ks-experiment-file.h"
 
 #define MAX_COLUMNS 4
 

@@ -1,8 +1,8 @@
-#include "ks-finder.h"
+#include "app/files/ks-finder.h"
 
-#include "ks-compat.h"
-#include "ks-experiment-file.h"
-#include "ks-moved.h"
+#include "app/ks-compat.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "model/experiment/ks-relocate.h"
 
 typedef struct {
   KsWork *work;

@@ -1,4 +1,4 @@
-#include "ks-header-watch.h"
+#include "app/files/ks-header-watch.h"
 
 struct _KsHeaderWatch {
   GObject parent_instance;

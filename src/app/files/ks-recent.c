@@ -1,6 +1,6 @@
-#include "ks-recent.h"
+#include "app/files/ks-recent.h"
 
-#include "ks-experiment-save.h"
+#include "model/experiment/ks-experiment-save.h"
 
 #define KEY "recent-files"
 #define MAX_RECENT 10

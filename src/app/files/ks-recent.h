@@ -2,7 +2,7 @@
  * in the desktop's list, which other programs show: folders are often named after patients. */
 #pragma once
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 void ks_recent_add(GSettings *settings, const char *path);
 void ks_recent_clear(GSettings *settings);

@@ -1,7 +1,7 @@
-#include "ks-recovery.h"
+#include "app/files/ks-recovery.h"
 
-#include "kernel/ks-job.h"
-#include "ks-lock.h"
+#include "app/kernel/ks-job.h"
+#include "base/ks-lock.h"
 
 #include <glib/gstdio.h>
 

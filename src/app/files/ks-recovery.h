@@ -2,7 +2,7 @@
  * up. A lock beside each copy tells those of open windows from those that a crash left. */
 #pragma once
 
-#include "ks-store.h"
+#include "app/files/ks-document-saver.h"
 
 #define KS_TYPE_RECOVERY (ks_recovery_get_type())
 G_DECLARE_FINAL_TYPE(KsRecovery, ks_recovery, KS, RECOVERY, GObject)

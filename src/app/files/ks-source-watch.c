@@ -1,9 +1,9 @@
-#include "ks-source-watch.h"
+#include "app/files/ks-source-watch.h"
 
-#include "kernel/ks-job.h"
-#include "ks-compat.h"
-#include "ks-experiment-file.h"
-#include "ks-header-watch.h"
+#include "app/files/ks-header-watch.h"
+#include "app/kernel/ks-job.h"
+#include "app/ks-compat.h"
+#include "model/experiment/ks-experiment-file.h"
 
 /* Editors save in several steps, between which the file is empty or gone. */
 #define SETTLE_MS 300

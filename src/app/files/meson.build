@@ -4,6 +4,6 @@ app_sources += files(
   'ks-recent.c',
   'ks-recovery.c',
   'ks-source-watch.c',
-  'ks-store.c',
-  'ks-work.c',
+  'ks-document-saver.c',
+  'ks-saved-state.c',
 )

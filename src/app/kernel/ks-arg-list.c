@@ -1,9 +1,9 @@
-#include "ks-arg-list.h"
+#include "app/kernel/ks-arg-list.h"
 
-#include "ks-buffer-row.h"
-#include "ks-format-row.h"
-#include "ks-sampler-row.h"
-#include "ks-value-row.h"
+#include "app/kernel/ks-buffer-row.h"
+#include "app/kernel/ks-format-row.h"
+#include "app/kernel/ks-sampler-row.h"
+#include "app/kernel/ks-value-row.h"
 
 typedef struct {
   GType type;

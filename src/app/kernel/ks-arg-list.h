@@ -2,7 +2,7 @@
  * there are kept, with their focus and their text. */
 #pragma once
 
-#include "ks-document.h"
+#include "app/kernel/ks-document.h"
 
 #include <gtk/gtk.h>
 

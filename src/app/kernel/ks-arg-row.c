@@ -1,4 +1,4 @@
-#include "ks-arg-row.h"
+#include "app/kernel/ks-arg-row.h"
 
 typedef KsArgPlace KsArgRowPrivate;
 

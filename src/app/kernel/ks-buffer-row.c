@@ -1,11 +1,11 @@
-#include "ks-buffer-row.h"
+#include "app/kernel/ks-buffer-row.h"
 
-#include "ks-data-card.h"
-#include "ks-data-chooser.h"
-#include "ks-form-row.h"
-#include "ks-reader-options.h"
-#include "ks-widgets.h"
-#include "ks-window.h"
+#include "app/kernel/ks-data-card.h"
+#include "app/kernel/ks-data-chooser.h"
+#include "app/kernel/ks-form-row.h"
+#include "app/kernel/ks-reader-options.h"
+#include "app/kernel/ks-widgets.h"
+#include "app/ks-window.h"
 
 struct _KsBufferRow {
   KsArgRow parent_instance;

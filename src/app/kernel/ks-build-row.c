@@ -1,9 +1,9 @@
-#include "ks-build-row.h"
+#include "app/kernel/ks-build-row.h"
 
-#include "ks-compat.h"
-#include "ks-form-row.h"
-#include "ks-macros.h"
-#include "ks-widgets.h"
+#include "app/kernel/ks-form-row.h"
+#include "app/kernel/ks-widgets.h"
+#include "app/ks-compat.h"
+#include "source/ks-macros.h"
 
 struct _KsBuildRow {
   AdwExpanderRow parent_instance;

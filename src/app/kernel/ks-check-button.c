@@ -1,7 +1,7 @@
-#include "ks-check-button.h"
+#include "app/kernel/ks-check-button.h"
 
-#include "ks-job.h"
-#include "ks-simulator.h"
+#include "app/kernel/ks-job.h"
+#include "machine/scan/ks-simulator.h"
 
 struct _KsCheckButton {
   GtkButton parent_instance;

@@ -1,6 +1,6 @@
-#include "ks-choice-picker.h"
+#include "app/kernel/ks-choice-picker.h"
 
-#include "ks-widgets.h"
+#include "app/kernel/ks-widgets.h"
 
 struct _KsChoicePicker {
   GtkBox parent_instance;

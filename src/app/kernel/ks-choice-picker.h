@@ -2,7 +2,7 @@
  * "picked" with the option's name and its new value, which is "" for none. */
 #pragma once
 
-#include "ks-choice.h"
+#include "formats/ks-choice.h"
 
 #include <gtk/gtk.h>
 

@@ -1,10 +1,10 @@
-#include "ks-data-card.h"
+#include "app/kernel/ks-data-card.h"
 
-#include "ks-choice-picker.h"
-#include "ks-raw-dialog.h"
-#include "ks-widgets.h"
-#include "viewer/ks-thumbnail.h"
-#include "viewer/ks-viewer.h"
+#include "app/kernel/ks-choice-picker.h"
+#include "app/kernel/ks-raw-dialog.h"
+#include "app/kernel/ks-widgets.h"
+#include "app/viewer/ks-thumbnail.h"
+#include "app/viewer/ks-viewer.h"
 
 #define PROGRESS_INTERVAL_MS 100
 

@@ -1,6 +1,6 @@
-#include "ks-data-chooser.h"
+#include "app/kernel/ks-data-chooser.h"
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 /* Every file comes first: slices from a scanner often have no extension. */
 static const struct {

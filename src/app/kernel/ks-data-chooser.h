@@ -1,7 +1,7 @@
 /* The file chooser, for data. */
 #pragma once
 
-#include "ks-compat.h"
+#include "app/ks-compat.h"
 
 /* Adds a filter for every file, then one for each kind of data. */
 void ks_filters_add_data(GListStore *filters);

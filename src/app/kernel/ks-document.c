@@ -1,7 +1,7 @@
-#include "ks-document.h"
+#include "app/kernel/ks-document.h"
 
-#include "ks-build.h"
-#include "ks-job.h"
+#include "app/kernel/ks-job.h"
+#include "run/ks-build.h"
 
 /* Long enough to wait out the gaps between keystrokes. */
 #define TYPING_DELAY_MS 500

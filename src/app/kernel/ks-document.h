@@ -8,7 +8,7 @@
  *   "planned"   there is a new plan, or the list of unbound files changed */
 #pragma once
 
-#include "ks-plan.h"
+#include "plan/ks-plan.h"
 
 #define KS_TYPE_DOCUMENT (ks_document_get_type())
 G_DECLARE_FINAL_TYPE(KsDocument, ks_document, KS, DOCUMENT, GObject)

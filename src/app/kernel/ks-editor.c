@@ -1,8 +1,8 @@
-#include "ks-editor.h"
+#include "app/kernel/ks-editor.h"
 
-#include "ks-check-button.h"
-#include "ks-notices.h"
-#include "ks-widgets.h"
+#include "app/kernel/ks-check-button.h"
+#include "app/kernel/ks-notices.h"
+#include "app/kernel/ks-widgets.h"
 
 #include <gtksourceview/gtksource.h>
 

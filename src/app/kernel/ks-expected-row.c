@@ -1,7 +1,7 @@
-#include "ks-expected-row.h"
+#include "app/kernel/ks-expected-row.h"
 
-#include "ks-data-chooser.h"
-#include "ks-named-rows.h"
+#include "app/kernel/ks-data-chooser.h"
+#include "app/kernel/ks-named-rows.h"
 
 struct _KsExpectedRow {
   AdwExpanderRow parent_instance;

@@ -1,6 +1,6 @@
-#include "ks-form-row.h"
+#include "app/kernel/ks-form-row.h"
 
-#include "ks-widgets.h"
+#include "app/kernel/ks-widgets.h"
 
 struct _KsFormRow {
   GtkBox parent_instance;

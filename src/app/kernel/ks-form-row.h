@@ -2,7 +2,7 @@
  * "edited" when the user changes it, but not when the program does. */
 #pragma once
 
-#include "ks-notices.h"
+#include "app/kernel/ks-notices.h"
 
 #define KS_TYPE_FORM_ROW (ks_form_row_get_type())
 G_DECLARE_FINAL_TYPE(KsFormRow, ks_form_row, KS, FORM_ROW, GtkBox)

@@ -1,6 +1,6 @@
-#include "ks-format-row.h"
+#include "app/kernel/ks-format-row.h"
 
-#include "ks-form-row.h"
+#include "app/kernel/ks-form-row.h"
 
 struct _KsFormatRow {
   KsArgRow parent_instance;

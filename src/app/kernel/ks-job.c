@@ -1,4 +1,4 @@
-#include "ks-job.h"
+#include "app/kernel/ks-job.h"
 
 static void start_if_due(KsJob *job);
 

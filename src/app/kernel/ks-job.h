@@ -2,7 +2,7 @@
  * starts only when that has ended, so that two never overlap. */
 #pragma once
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 typedef struct {
   GObject *owner;

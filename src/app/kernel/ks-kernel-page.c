@@ -1,7 +1,7 @@
-#include "ks-kernel-page.h"
+#include "app/kernel/ks-kernel-page.h"
 
-#include "ks-editor.h"
-#include "ks-form.h"
+#include "app/kernel/ks-editor.h"
+#include "app/kernel/ks-form.h"
 
 struct _KsKernelPage {
   AdwBin parent_instance;

@@ -2,7 +2,7 @@
  * whenever its experiment, its file name or its modified state does. */
 #pragma once
 
-#include "ks-document.h"
+#include "app/kernel/ks-document.h"
 
 #include <adwaita.h>
 

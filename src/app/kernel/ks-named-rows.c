@@ -1,4 +1,4 @@
-#include "ks-named-rows.h"
+#include "app/kernel/ks-named-rows.h"
 
 struct _KsNamedRows {
   GtkBox parent_instance;

@@ -1,7 +1,7 @@
 /* A form row for each of some names. Emits "edited" with the name and the row. */
 #pragma once
 
-#include "ks-form-row.h"
+#include "app/kernel/ks-form-row.h"
 
 #define KS_TYPE_NAMED_ROWS (ks_named_rows_get_type())
 G_DECLARE_FINAL_TYPE(KsNamedRows, ks_named_rows, KS, NAMED_ROWS, GtkBox)

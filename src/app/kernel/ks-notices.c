@@ -1,4 +1,4 @@
-#include "ks-notices.h"
+#include "app/kernel/ks-notices.h"
 
 struct _KsNotices {
   GtkBox parent_instance;

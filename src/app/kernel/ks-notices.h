@@ -1,7 +1,7 @@
 /* Notes, warnings and errors, as lines under the field that they are about. */
 #pragma once
 
-#include "ks-plan.h"
+#include "plan/ks-plan.h"
 
 #include <gtk/gtk.h>
 

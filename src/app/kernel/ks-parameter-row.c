@@ -1,8 +1,8 @@
-#include "ks-parameter-row.h"
+#include "app/kernel/ks-parameter-row.h"
 
-#include "ks-form-row.h"
-#include "ks-replaced.h"
-#include "ks-widgets.h"
+#include "app/kernel/ks-form-row.h"
+#include "app/kernel/ks-widgets.h"
+#include "plan/ks-unused-parameters.h"
 
 struct _KsParameterRow {
   GtkListBoxRow parent_instance;

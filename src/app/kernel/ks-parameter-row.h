@@ -1,7 +1,7 @@
 /* One named number of the experiment. Its place in its list is the parameter's place. */
 #pragma once
 
-#include "ks-document.h"
+#include "app/kernel/ks-document.h"
 
 #include <adwaita.h>
 

@@ -1,9 +1,9 @@
-#include "ks-raw-dialog.h"
+#include "app/kernel/ks-raw-dialog.h"
 
-#include "ks-form-row.h"
-#include "ks-job.h"
-#include "ks-widgets.h"
-#include "viewer/ks-thumbnail.h"
+#include "app/kernel/ks-form-row.h"
+#include "app/kernel/ks-job.h"
+#include "app/kernel/ks-widgets.h"
+#include "app/viewer/ks-thumbnail.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Asks what a file of raw binary holds, and previews the answer. */
 #pragma once
 
-#include "ks-document.h"
+#include "app/kernel/ks-document.h"
 
 #include <adwaita.h>
 

@@ -1,6 +1,6 @@
-#include "ks-reader-options.h"
+#include "app/kernel/ks-reader-options.h"
 
-#include "ks-form-row.h"
+#include "app/kernel/ks-form-row.h"
 
 typedef struct {
   const char *value;

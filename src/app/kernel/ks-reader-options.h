@@ -1,8 +1,8 @@
 /* How to read a table, where the file itself doesn't say. Emits "edited". */
 #pragma once
 
-#include "ks-data.h"
-#include "ks-experiment.h"
+#include "formats/ks-data.h"
+#include "model/experiment/ks-experiment.h"
 
 #include <gtk/gtk.h>
 

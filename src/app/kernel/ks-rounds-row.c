@@ -1,7 +1,7 @@
-#include "ks-rounds-row.h"
+#include "app/kernel/ks-rounds-row.h"
 
-#include "ks-named-rows.h"
-#include "ks-text.h"
+#include "app/kernel/ks-named-rows.h"
+#include "base/ks-text.h"
 
 struct _KsRoundsRow {
   AdwExpanderRow parent_instance;

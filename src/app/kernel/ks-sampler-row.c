@@ -1,7 +1,7 @@
-#include "ks-sampler-row.h"
+#include "app/kernel/ks-sampler-row.h"
 
-#include "ks-form-row.h"
-#include "ks-sampler.h"
+#include "app/kernel/ks-form-row.h"
+#include "model/experiment/ks-sampler.h"
 
 struct _KsSamplerRow {
   KsArgRow parent_instance;

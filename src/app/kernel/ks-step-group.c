@@ -1,10 +1,10 @@
-#include "ks-step-group.h"
+#include "app/kernel/ks-step-group.h"
 
-#include "ks-arg-list.h"
-#include "ks-form-row.h"
-#include "ks-widgets.h"
-#include "ks-wiring-row.h"
-#include "ks-wiring.h"
+#include "app/kernel/ks-arg-list.h"
+#include "app/kernel/ks-form-row.h"
+#include "app/kernel/ks-widgets.h"
+#include "app/kernel/ks-wiring-row.h"
+#include "app/kernel/ks-wiring.h"
 
 struct _KsStepGroup {
   GtkBox parent_instance;

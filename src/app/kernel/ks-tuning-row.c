@@ -1,8 +1,8 @@
-#include "ks-tuning-row.h"
+#include "app/kernel/ks-tuning-row.h"
 
-#include "ks-named-rows.h"
-#include "ks-variant.h"
-#include "tune/ks-knobs.h"
+#include "app/kernel/ks-named-rows.h"
+#include "plan/ks-variant.h"
+#include "studies/tune/ks-search-space.h"
 
 struct _KsTuningRow {
   AdwExpanderRow parent_instance;

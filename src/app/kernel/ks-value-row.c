@@ -1,6 +1,6 @@
-#include "ks-value-row.h"
+#include "app/kernel/ks-value-row.h"
 
-#include "ks-form-row.h"
+#include "app/kernel/ks-form-row.h"
 
 #define MEMBER_INDENT 12
 

@@ -2,7 +2,7 @@
  * are at an earlier argument. */
 #pragma once
 
-#include "ks-arg-row.h"
+#include "app/kernel/ks-arg-row.h"
 
 #define KS_TYPE_VALUE_ROW (ks_value_row_get_type())
 G_DECLARE_FINAL_TYPE(KsValueRow, ks_value_row, KS, VALUE_ROW, KsArgRow)

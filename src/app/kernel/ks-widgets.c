@@ -1,6 +1,6 @@
-#include "ks-widgets.h"
+#include "app/kernel/ks-widgets.h"
 
-#include "ks-text.h"
+#include "base/ks-text.h"
 
 void
 ks_widget_set_label(gpointer widget, const char *accessible_label)

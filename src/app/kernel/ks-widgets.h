@@ -1,7 +1,7 @@
 /* Small things that the Kernel page's widgets share. */
 #pragma once
 
-#include "ks-array.h"
+#include "array/ks-array.h"
 
 #include <gtk/gtk.h>
 

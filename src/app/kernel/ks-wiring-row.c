@@ -1,7 +1,7 @@
-#include "ks-wiring-row.h"
+#include "app/kernel/ks-wiring-row.h"
 
-#include "ks-named-rows.h"
-#include "ks-wiring.h"
+#include "app/kernel/ks-named-rows.h"
+#include "app/kernel/ks-wiring.h"
 
 struct _KsWiringRow {
   AdwExpanderRow parent_instance;

@@ -1,7 +1,7 @@
 /* Which named buffer each argument of a step uses. */
 #pragma once
 
-#include "ks-document.h"
+#include "app/kernel/ks-document.h"
 
 #include <adwaita.h>
 

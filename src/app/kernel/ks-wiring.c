@@ -1,4 +1,4 @@
-#include "ks-wiring.h"
+#include "app/kernel/ks-wiring.h"
 
 static gboolean
 takes_buffer(const KsParam *param)

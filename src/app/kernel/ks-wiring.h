@@ -1,7 +1,7 @@
 /* Edits to a pipeline that need to know its kernels. `plan` must have the experiment's steps. */
 #pragma once
 
-#include "ks-plan.h"
+#include "plan/ks-plan.h"
 
 /* Adds a step that runs the source's next kernel. */
 void ks_wiring_add_step(KsExperiment *experiment, const KsPlan *plan);

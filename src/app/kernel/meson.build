@@ -29,4 +29,3 @@ app_sources += files(
   'ks-value-row.c',
   'ks-widgets.c',
 )
-app_deps += engine_dep

@@ -1,8 +1,8 @@
-#include "ks-details.h"
+#include "app/results/ks-details.h"
 
-#include "ks-figures.h"
-#include "ks-result-tables.h"
-#include "ks-table-grid.h"
+#include "app/results/ks-table-grid.h"
+#include "present/charts/ks-figures.h"
+#include "present/ks-result-tables.h"
 
 struct _KsDetails {
   AdwBin parent_instance;

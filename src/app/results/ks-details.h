@@ -1,7 +1,7 @@
 /* Every figure of a result as a table, with the comparisons and the samples. */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 #include <adwaita.h>
 

@@ -1,11 +1,11 @@
-#include "ks-history-view.h"
+#include "app/results/ks-history-view.h"
 
-#include "ks-compat.h"
-#include "ks-contrast-view.h"
-#include "ks-history.h"
-#include "ks-result-tables.h"
-#include "ks-text.h"
-#include "ks-verdict.h"
+#include "app/ks-compat.h"
+#include "app/results/ks-result-diff-view.h"
+#include "base/ks-text.h"
+#include "model/result/ks-verdict.h"
+#include "present/history/ks-history.h"
+#include "present/ks-result-tables.h"
 
 struct _KsHistoryView {
   AdwBin parent_instance;

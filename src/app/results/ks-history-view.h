@@ -2,7 +2,7 @@
  * to them. "run-chosen" gives the KsResult to show. Its Back button uses "results.back". */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 #include <adwaita.h>
 

@@ -1,4 +1,4 @@
-#include "ks-peaks-news.h"
+#include "app/results/ks-peaks-news.h"
 
 #include <gio/gio.h>
 

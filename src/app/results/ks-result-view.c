@@ -1,13 +1,13 @@
-#include "ks-result-view.h"
+#include "app/results/ks-result-view.h"
 
-#include "ks-chart.h"
-#include "ks-details.h"
-#include "ks-limit-view.h"
-#include "ks-preview.h"
-#include "ks-saving.h"
-#include "ks-text.h"
-#include "ks-theme.h"
-#include "ks-verdict.h"
+#include "app/ks-theme.h"
+#include "app/results/ks-bottleneck-view.h"
+#include "app/results/ks-details.h"
+#include "app/results/ks-preview-card.h"
+#include "app/results/ks-saving.h"
+#include "base/ks-text.h"
+#include "model/result/ks-verdict.h"
+#include "present/charts/ks-chart.h"
 
 struct _KsResultView {
   AdwBin parent_instance;

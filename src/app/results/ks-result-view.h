@@ -1,7 +1,7 @@
 /* One result: its verdict, chart, data and details. */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 #include <adwaita.h>
 

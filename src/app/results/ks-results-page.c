@@ -1,13 +1,13 @@
-#include "ks-results-page.h"
+#include "app/results/ks-results-page.h"
 
-#include "ks-compat.h"
-#include "ks-history-view.h"
-#include "ks-projector.h"
-#include "ks-result-tables.h"
-#include "ks-result-view.h"
-#include "ks-saved.h"
-#include "ks-saving.h"
-#include "ks-watchdog.h"
+#include "app/ks-compat.h"
+#include "app/results/ks-history-view.h"
+#include "app/results/ks-presentation-window.h"
+#include "app/results/ks-result-view.h"
+#include "app/results/ks-saving.h"
+#include "present/history/ks-saved.h"
+#include "present/ks-result-tables.h"
+#include "run/ks-watchdog.h"
 
 struct _KsResultsPage {
   AdwBin parent_instance;

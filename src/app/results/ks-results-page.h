@@ -2,7 +2,7 @@
  * the actions "win.cancel", "win.skip", "win.show-kernel" and "win.show-examples". */
 #pragma once
 
-#include "ks-run.h"
+#include "run/ks-run.h"
 
 #include <adwaita.h>
 

@@ -1,10 +1,10 @@
-#include "ks-saving.h"
+#include "app/results/ks-saving.h"
 
-#include "ks-chart.h"
-#include "ks-compat.h"
-#include "ks-data.h"
-#include "ks-png-plan.h"
-#include "ks-report.h"
+#include "app/ks-compat.h"
+#include "formats/ks-data.h"
+#include "formats/png/ks-png-plan.h"
+#include "present/charts/ks-chart.h"
+#include "present/report/ks-report.h"
 
 static const struct {
   const char *name, *extension;

@@ -1,7 +1,7 @@
 /* Asking where to save, and saving off the main loop. `parent` is any widget in the window. */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 #include <adwaita.h>
 

@@ -1,4 +1,4 @@
-#include "ks-table-grid.h"
+#include "app/results/ks-table-grid.h"
 
 /* Laying out more would hold up the main loop. Reports have them all. */
 #define MAX_ROWS 200

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ks-text-table.h"
+#include "present/ks-table.h"
 
 #include <gtk/gtk.h>
 

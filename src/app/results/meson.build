@@ -1,15 +1,14 @@
 results_sources = files(
-  'ks-contrast-view.c',
+  'ks-result-diff-view.c',
   'ks-details.c',
   'ks-history-view.c',
-  'ks-limit-view.c',
+  'ks-bottleneck-view.c',
   'ks-peaks-news.c',
-  'ks-preview.c',
-  'ks-projector.c',
+  'ks-preview-card.c',
+  'ks-presentation-window.c',
   'ks-result-view.c',
   'ks-results-page.c',
   'ks-saving.c',
   'ks-table-grid.c',
 )
 app_sources += results_sources
-app_deps += [charts_dep, engine_dep, report_dep]

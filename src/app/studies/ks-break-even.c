@@ -1,10 +1,10 @@
-#include "ks-break-even.h"
+#include "app/studies/ks-break-even.h"
 
-#include "ks-exhibit-view.h"
-#include "ks-experiment-file.h"
-#include "ks-run-controller.h"
-#include "ks-run-sweep.h"
-#include "ks-study-window.h"
+#include "app/ks-run-controller.h"
+#include "app/studies/ks-study-view.h"
+#include "app/studies/ks-study-window.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "studies/sweep/ks-run-sweep.h"
 
 static void
 on_progress(KsRunStage stage, const char *phase, double fraction, gpointer window)

@@ -1,7 +1,7 @@
 /* Find Break-Even and Run on All Devices. Each takes a request from ks_run_request_new(). */
 #pragma once
 
-#include "ks-run.h"
+#include "run/ks-run.h"
 
 #include <gtk/gtk.h>
 

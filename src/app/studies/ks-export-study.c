@@ -1,9 +1,9 @@
-#include "ks-export-study.h"
+#include "app/studies/ks-export-study.h"
 
-#include "ks-compat.h"
-#include "ks-export.h"
-#include "ks-run-controller.h"
-#include "ks-study-window.h"
+#include "app/ks-compat.h"
+#include "app/ks-run-controller.h"
+#include "app/studies/ks-study-window.h"
+#include "studies/export/ks-export.h"
 
 typedef struct {
   KsRunRequest *request;

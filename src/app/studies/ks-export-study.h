@@ -1,7 +1,7 @@
 /* "Export as C Project": the questions about its folder, the work, and what to do next. */
 #pragma once
 
-#include "ks-run.h"
+#include "run/ks-run.h"
 
 #include <adwaita.h>
 

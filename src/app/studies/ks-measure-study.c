@@ -1,9 +1,9 @@
-#include "ks-measure-study.h"
+#include "app/studies/ks-measure-study.h"
 
-#include "devices/ks-peaks-view.h"
-#include "ks-file.h"
-#include "ks-study-window.h"
-#include "results/ks-peaks-news.h"
+#include "app/devices/ks-peaks-view.h"
+#include "app/results/ks-peaks-news.h"
+#include "app/studies/ks-study-window.h"
+#include "base/ks-file.h"
 
 typedef struct {
   KsDevice *device;

@@ -1,7 +1,7 @@
 /* Measures a device in a window of its own. */
 #pragma once
 
-#include "ks-device.h"
+#include "model/device/ks-device.h"
 
 #include <gtk/gtk.h>
 

@@ -1,10 +1,10 @@
-#include "ks-study-window.h"
+#include "app/studies/ks-study-window.h"
 
-#include "devices/ks-readings-view.h"
-#include "ks-notify.h"
-#include "ks-run-controller.h"
-#include "ks-window.h"
-#include "results/ks-saving.h"
+#include "app/devices/ks-readings-view.h"
+#include "app/ks-notify.h"
+#include "app/ks-run-controller.h"
+#include "app/ks-window.h"
+#include "app/results/ks-saving.h"
 
 struct _KsStudyWindow {
   AdwWindow parent_instance;

@@ -1,7 +1,7 @@
-#include "ks-tune-table.h"
+#include "app/studies/ks-tune-table.h"
 
-#include "kernel/ks-widgets.h"
-#include "ks-text.h"
+#include "app/kernel/ks-widgets.h"
+#include "base/ks-text.h"
 
 #define SHORTEST_BAR 0.005
 

@@ -1,7 +1,7 @@
 /* One device's candidates as a table, the fastest first, with a bar for each one's speed. */
 #pragma once
 
-#include "tune/ks-tuning.h"
+#include "studies/tune/ks-tuning.h"
 
 #include <gtk/gtk.h>
 

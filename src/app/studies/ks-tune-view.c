@@ -1,11 +1,11 @@
-#include "ks-tune-view.h"
+#include "app/studies/ks-tune-view.h"
 
-#include "ks-file.h"
-#include "ks-run-controller.h"
-#include "ks-study-window.h"
-#include "ks-tune-table.h"
-#include "tune/ks-knobs.h"
-#include "tune/ks-tune.h"
+#include "app/ks-run-controller.h"
+#include "app/studies/ks-study-window.h"
+#include "app/studies/ks-tune-table.h"
+#include "base/ks-file.h"
+#include "studies/tune/ks-search-space.h"
+#include "studies/tune/ks-tune.h"
 
 struct _KsTuneView {
   GtkBox parent_instance;

@@ -1,10 +1,9 @@
 app_sources += files(
   'ks-break-even.c',
-  'ks-exhibit-view.c',
+  'ks-study-view.c',
   'ks-measure-study.c',
   'ks-export-study.c',
   'ks-study-window.c',
   'ks-tune-table.c',
   'ks-tune-view.c',
 )
-app_deps += export_dep

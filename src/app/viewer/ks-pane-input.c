@@ -1,5 +1,5 @@
 /* The pointer and the keys on a pane's picture. */
-#include "ks-pane-private.h"
+#include "app/viewer/ks-pane-private.h"
 
 #include <math.h>
 

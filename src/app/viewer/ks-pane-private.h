@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ks-pane.h"
+#include "app/viewer/ks-pane.h"
 
 struct _KsPane {
   AdwBin parent_instance;

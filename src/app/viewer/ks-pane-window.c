@@ -1,9 +1,9 @@
 /* What is under a pane's picture: the histogram, the level and width, and the menu. */
-#include "ks-pane-private.h"
+#include "app/viewer/ks-pane-private.h"
 
-#include "ks-table-grid.h"
-#include "ks-text.h"
-#include "ks-theme.h"
+#include "app/ks-theme.h"
+#include "app/results/ks-table-grid.h"
+#include "base/ks-text.h"
 
 #include <math.h>
 

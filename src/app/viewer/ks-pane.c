@@ -1,7 +1,7 @@
-#include "ks-pane-private.h"
+#include "app/viewer/ks-pane-private.h"
 
-#include "ks-text.h"
-#include "ks-theme.h"
+#include "app/ks-theme.h"
+#include "base/ks-text.h"
 
 G_DEFINE_FINAL_TYPE(KsPane, ks_pane, ADW_TYPE_BIN)
 

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "ks-slice.h"
+#include "present/slices/ks-slice.h"
 
 #include <adwaita.h>
 

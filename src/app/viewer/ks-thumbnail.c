@@ -1,7 +1,7 @@
-#include "ks-thumbnail.h"
+#include "app/viewer/ks-thumbnail.h"
 
-#include "ks-sketch.h"
-#include "ks-theme.h"
+#include "app/ks-theme.h"
+#include "present/slices/ks-preview.h"
 
 struct _KsThumbnail {
   GtkDrawingArea parent_instance;

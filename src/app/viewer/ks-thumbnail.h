@@ -2,7 +2,7 @@
  * template that holds one needs g_type_ensure(KS_TYPE_THUMBNAIL). */
 #pragma once
 
-#include "ks-array.h"
+#include "array/ks-array.h"
 
 #include <adwaita.h>
 

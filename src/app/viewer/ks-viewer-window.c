@@ -1,8 +1,8 @@
-#include "ks-viewer-window.h"
+#include "app/viewer/ks-viewer-window.h"
 
-#include "ks-compat.h"
-#include "ks-pane.h"
-#include "ks-saving.h"
+#include "app/ks-compat.h"
+#include "app/results/ks-saving.h"
+#include "app/viewer/ks-pane.h"
 
 #include <math.h>
 

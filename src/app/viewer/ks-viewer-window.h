@@ -1,7 +1,7 @@
 /* The viewer's window: linked panes, and the controls that they share. */
 #pragma once
 
-#include "ks-grid.h"
+#include "present/slices/ks-grid.h"
 
 #include <adwaita.h>
 

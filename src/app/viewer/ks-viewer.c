@@ -1,6 +1,6 @@
-#include "ks-viewer.h"
+#include "app/viewer/ks-viewer.h"
 
-#include "ks-viewer-window.h"
+#include "app/viewer/ks-viewer-window.h"
 
 void
 ks_viewer_show_array(GtkWidget *parent, KsArray *array, const char *title)

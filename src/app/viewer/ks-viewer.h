@@ -2,7 +2,7 @@
  * titles are plain text. */
 #pragma once
 
-#include "ks-result.h"
+#include "model/result/ks-result.h"
 
 #include <adwaita.h>
 

@@ -7,4 +7,3 @@ viewer_sources = files(
   'ks-viewer-window.c',
 )
 app_sources += viewer_sources
-app_deps += declare_dependency(dependencies: charts_dep, include_directories: ['.', '../results'])

@@ -1,4 +1,4 @@
-#include "../ks-console.h"
+#include "cli/ks-console.h"
 
 GStrv
 ks_console_open(char **argv)

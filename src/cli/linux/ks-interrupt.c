@@ -1,4 +1,4 @@
-#include "../ks-interrupt.h"
+#include "cli/ks-interrupt.h"
 
 #include <glib-unix.h>
 

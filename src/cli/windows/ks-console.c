@@ -1,6 +1,6 @@
-#include "../ks-console.h"
+#include "cli/ks-console.h"
 
-#include "windows/ks-win32.h"
+#include "base/windows/ks-win32.h"
 
 #include <fcntl.h>
 #include <io.h>

@@ -1,4 +1,4 @@
-#include "ks-attributes.h"
+#include "formats/dicom/ks-attributes.h"
 
 #include <math.h>
 

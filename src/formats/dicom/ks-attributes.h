@@ -1,8 +1,8 @@
 /* Turns the elements of a data set into the fields of a header and its frames. */
 #pragma once
 
-#include "ks-elements.h"
-#include "ks-header.h"
+#include "formats/dicom/ks-elements.h"
+#include "formats/dicom/ks-header.h"
 
 /* What can be used only once the whole data set has been seen. */
 typedef struct {

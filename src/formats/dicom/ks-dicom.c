@@ -1,8 +1,8 @@
 /* DICOM: one file, or a folder of them as a volume. */
-#include "ks-parallel.h"
-#include "ks-series.h"
-#include "ks-stack.h"
-#include "ks-volume.h"
+#include "base/ks-parallel.h"
+#include "formats/dicom/ks-frames.h"
+#include "formats/dicom/ks-series.h"
+#include "formats/dicom/ks-volume.h"
 
 typedef struct {
   KsSource *folder;

@@ -1,4 +1,4 @@
-#include "ks-elements.h"
+#include "formats/dicom/ks-elements.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * length claims, pad a cut-off file with zeros, and abort on one odd file in a folder. */
 #pragma once
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 #define KS_TAG_ITEM 0xFFFEE000
 

@@ -1,4 +1,4 @@
-#include "ks-gdcm.h"
+#include "formats/dicom/ks-gdcm.h"
 
 #include <gdcmJPEG2000Codec.h>
 #include <gdcmJPEGCodec.h>

@@ -1,6 +1,6 @@
-#include "ks-header.h"
+#include "formats/dicom/ks-header.h"
 
-#include "ks-attributes.h"
+#include "formats/dicom/ks-attributes.h"
 
 #define PREAMBLE 128
 #define TAG_STORED_CLASS 0x00020002

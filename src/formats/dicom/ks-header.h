@@ -1,8 +1,8 @@
 /* What one DICOM file says of its pictures. No element about the patient is ever read. */
 #pragma once
 
-#include "ks-format.h"
-#include "ks-gdcm.h"
+#include "formats/dicom/ks-gdcm.h"
+#include "formats/ks-format.h"
 
 #define KS_DICOM_TEXT 65
 

@@ -1,8 +1,8 @@
-#include "ks-pixels.h"
+#include "formats/dicom/ks-pixels.h"
 
-#include "ks-elements.h"
-#include "ks-parallel.h"
-#include "ks-paths.h"
+#include "base/ks-parallel.h"
+#include "base/ks-paths.h"
+#include "formats/dicom/ks-elements.h"
 
 #define RLE_HEADER 64
 #define END_MARK_SLACK 16

@@ -1,7 +1,7 @@
 /* One DICOM frame, from the bytes in its file to its stored values. */
 #pragma once
 
-#include "ks-header.h"
+#include "formats/dicom/ks-header.h"
 
 /* Writes ks_header_count() values of the header's type, a pixel's samples together, with YBR as
  * RGB. Any thread may call it. */

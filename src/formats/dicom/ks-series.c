@@ -1,6 +1,6 @@
-#include "ks-series.h"
+#include "formats/dicom/ks-series.h"
 
-#include "ks-stack.h"
+#include "formats/dicom/ks-frames.h"
 
 #define FIRST(series) ((const KsHeader *)((const GPtrArray *)(series))->pdata[0])
 

@@ -1,7 +1,7 @@
-#include "ks-volume.h"
+#include "formats/dicom/ks-volume.h"
 
-#include "ks-parallel.h"
-#include "ks-pixels.h"
+#include "base/ks-parallel.h"
+#include "formats/dicom/ks-pixels.h"
 
 #include <math.h>
 

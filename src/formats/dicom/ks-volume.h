@@ -1,7 +1,7 @@
 /* Decodes DICOM frames into one array, on every core. */
 #pragma once
 
-#include "ks-header.h"
+#include "formats/dicom/ks-header.h"
 
 /* `frames` are KsFrame of one size, and `shape` holds the axes before a frame's own. The array has
  * the narrowest type that holds the rescaled values. */

@@ -2,19 +2,18 @@ dicom_lib = static_library('ks-dicom',
   'ks-attributes.c',
   'ks-dicom.c',
   'ks-elements.c',
+  'ks-frames.c',
   'ks-header.c',
   'ks-pixels.c',
   'ks-series.c',
-  'ks-stack.c',
   'ks-volume.c',
-  dependencies: [core_dep, gmodule_dep],
-  include_directories: '..',
+  dependencies: [data_dep, gmodule_dep],
 )
 
 # GDCM has no pkg-config file, and its CMake one needs all of its tools and bindings installed.
 add_languages('cpp', native: false)
 gdcm_sources = files('ks-gdcm.cc')
-gdcm_deps = [gmodule_dep, declare_dependency(compile_args: [
+gdcm_deps = [gmodule_dep, declare_dependency(include_directories: '../..', compile_args: [
   '-isystem' + prefix / 'include/gdcm-3.0', '-isystem' + system_includedir / 'gdcm-3.0'])]
 if is_windows
   # The sysroot's GDCM lacks what its headers' debugging messages call.

@@ -1,8 +1,8 @@
-#include "ks-layout.h"
+#include "formats/table/ks-layout.h"
 
-#include "ks-marks.h"
-#include "ks-number.h"
-#include "ks-table-options.h"
+#include "formats/table/ks-marks.h"
+#include "formats/table/ks-number.h"
+#include "formats/table/ks-table-options.h"
 
 typedef struct {
   gsize n_numbers, n_words;

@@ -1,8 +1,8 @@
 /* How a table is laid out: its separator, its decimal mark, and where its numbers are. */
 #pragma once
 
-#include "ks-format.h"
-#include "ks-rows.h"
+#include "formats/ks-format.h"
+#include "formats/table/ks-rows.h"
 
 typedef struct {
   char decimal;

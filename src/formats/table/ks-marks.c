@@ -1,6 +1,6 @@
-#include "ks-marks.h"
+#include "formats/table/ks-marks.h"
 
-#include "ks-number.h"
+#include "formats/table/ks-number.h"
 
 #define SAMPLE_LINES 1000
 #define SAMPLE_BYTES (1 << 20)

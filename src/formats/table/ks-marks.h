@@ -1,7 +1,7 @@
 /* Which separator and which decimal mark a table uses. */
 #pragma once
 
-#include "ks-layout.h"
+#include "formats/table/ks-layout.h"
 
 /* Passes Excel's "sep=;" on the first line and returns its separator; 0 if there is none. */
 char ks_marks_take_separator_line(KsRows *rows);

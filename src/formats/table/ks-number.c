@@ -1,4 +1,4 @@
-#include "ks-number.h"
+#include "formats/table/ks-number.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The number in a table's cell. */
 #pragma once
 
-#include "ks-rows.h"
+#include "formats/table/ks-rows.h"
 
 typedef struct {
   double value;

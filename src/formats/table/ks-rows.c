@@ -1,6 +1,6 @@
-#include "ks-rows.h"
+#include "formats/table/ks-rows.h"
 
-#include "ks-release.h"
+#include "formats/ks-release.h"
 
 #define EXCERPT_LENGTH 40
 

@@ -1,7 +1,7 @@
 /* A table's text as rows of cells, without its comments and empty rows. */
 #pragma once
 
-#include "ks-format.h"
+#include "formats/ks-format.h"
 
 #include <csv.h>
 

@@ -1,4 +1,4 @@
-#include "ks-table-options.h"
+#include "formats/table/ks-table-options.h"
 
 #define MAX_COLUMN (1 << 24)
 #define MAX_OFFERED_COLUMNS 100 /* a wider table is a matrix */

@@ -1,7 +1,7 @@
 /* What the user says about a table, where the file itself does not. */
 #pragma once
 
-#include "ks-layout.h"
+#include "formats/table/ks-layout.h"
 
 /* Each leaves what it would set alone if its option was not given. */
 gboolean ks_layout_apply_skip(KsRows *rows, KsSource *source, GError **error);

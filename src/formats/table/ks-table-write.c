@@ -1,4 +1,4 @@
-#include "ks-table-write.h"
+#include "formats/table/ks-table-write.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* CSV and other tables of numbers in text. */
-#include "ks-layout.h"
-#include "ks-number.h"
-#include "ks-release.h"
-#include "ks-table-write.h"
+#include "formats/ks-release.h"
+#include "formats/table/ks-layout.h"
+#include "formats/table/ks-number.h"
+#include "formats/table/ks-table-write.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LARGEST_EXACT 0x1p53

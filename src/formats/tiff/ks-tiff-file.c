@@ -1,6 +1,6 @@
 /* Connects libtiff to a source or a sink, and collects its errors. */
-#include "ks-release.h"
-#include "ks-tiff.h"
+#include "formats/ks-release.h"
+#include "formats/tiff/ks-tiff.h"
 
 #include <errno.h>
 

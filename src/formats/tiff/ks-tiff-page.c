@@ -1,6 +1,6 @@
 /* One page of a TIFF: what it claims, and its strips or tiles. */
-#include "ks-stream.h"
-#include "ks-tiff.h"
+#include "formats/ks-stream.h"
+#include "formats/tiff/ks-tiff.h"
 
 #define MAX_PACKBITS_RATIO 64
 #define MAX_LZW_RATIO 2731

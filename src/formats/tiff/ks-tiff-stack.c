@@ -1,5 +1,5 @@
 /* The first page's description, where ImageJ, OME and tifffile keep the axes and the spacing. */
-#include "ks-tiff.h"
+#include "formats/tiff/ks-tiff.h"
 
 #include <math.h>
 

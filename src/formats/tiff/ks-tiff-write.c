@@ -1,5 +1,5 @@
 /* Writing TIFF: a page for each slice, uncompressed, in the array's own type. */
-#include "ks-tiff.h"
+#include "formats/tiff/ks-tiff.h"
 
 #define STRIP_SIZE ((gsize)1 << 20)
 

@@ -1,9 +1,9 @@
 /* Reading TIFF through libtiff: which pages make the array, and its shape. Samples keep their
  * stored values. */
-#include "ks-tiff.h"
+#include "formats/tiff/ks-tiff.h"
 
-#include "ks-parallel.h"
-#include "ks-stack.h"
+#include "base/ks-parallel.h"
+#include "formats/ks-picture-stack.h"
 
 #define MAX_PAGES 1000000
 #define MAX_SERIES 100

@@ -1,7 +1,7 @@
 /* What the parts of the TIFF reader and writer share. */
 #pragma once
 
-#include "ks-format.h"
+#include "formats/ks-format.h"
 
 #include <tiffio.h>
 

@@ -1,4 +1,4 @@
-#include "../ks-release.h"
+#include "formats/ks-release.h"
 
 #include <windows.h>
 

@@ -1,5 +1,5 @@
 /* What Windows has in place of the words of ks-catalog.c that speak of Linux. */
-#include "ks-catalog.h"
+#include "machine/doctor/ks-catalog.h"
 
 #define INSTALL N_("Install the driver from the card maker’s website, then restart the computer.")
 #define REINSTALL                                                                                  \

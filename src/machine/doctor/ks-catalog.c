@@ -1,4 +1,4 @@
-#include "ks-catalog.h"
+#include "machine/doctor/ks-catalog.h"
 
 #define NOTE KS_SEVERITY_NOTE
 #define WARNING KS_SEVERITY_WARNING

@@ -1,7 +1,7 @@
 /* Every kind of finding. docs/architecture.md says how to add one. */
 #pragma once
 
-#include "ks-finding.h"
+#include "machine/doctor/ks-finding.h"
 
 /* The texts are untranslated. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Whether this user, job or container may reach the card's device files. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 static gboolean
 has_driver_of(const KsExam *exam, const char *vendor)

@@ -1,5 +1,5 @@
 /* The outcome of the CUDA test. Kernels run through OpenCL, so none of this is an error. */
-#include "ks-doctor.h"
+#include "machine/doctor/ks-doctor.h"
 
 /* A card that is hidden, reserved or full could not be tested, which is no fault. */
 static const char *const excuses[] = {"CUDA_ERROR_NO_DEVICE", "CUDA_ERROR_DEVICE_UNAVAILABLE",

@@ -1,6 +1,6 @@
 /* The fixes of ks-fixes.h: those to offer, and those in use. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 static const json_t *
 get_list(const KsDiagnosis *self, const char *key)

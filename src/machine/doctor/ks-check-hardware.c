@@ -1,6 +1,6 @@
 /* The links below OpenCL: the bus, the kernel's driver and its version. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 #define MAX_LANES 32 /* a device that is not really on PCIe reports more */
 

@@ -1,6 +1,6 @@
 /* The last link: whether a device that is offered builds and runs the test kernel. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 /* NVML's compute modes. 0 is the default, and the others are exclusive. */
 #define COMPUTE_PROHIBITED 2

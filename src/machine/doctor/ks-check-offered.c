@@ -1,6 +1,6 @@
 /* Why a driver that loads does not offer a card, or the CPU. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 static const struct {
   guint vendor_id;

@@ -1,7 +1,7 @@
 /* From the loader to the card's own OpenCL driver. The faults of single files come from
  * ks-check-software.c; here they are laid at a card's door. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 const char *
 ks_registration_get_vendor(const json_t *registration)

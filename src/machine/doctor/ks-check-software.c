@@ -1,6 +1,6 @@
 /* Faults of the loader and of each registration, whichever card they may concern. */
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 static void
 check_searched_folder(KsDiagnosis *self, const json_t *loader)

@@ -1,7 +1,7 @@
 /* The links that differ on Windows, and what concerns a whole Windows machine. */
-#include "ks-doctor.h"
-#include "ks-mode.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
+#include "machine/facts/ks-mode.h"
 
 #define PROBLEM_NOT_CONFIGURED 1
 #define PROBLEM_NO_DRIVER 28

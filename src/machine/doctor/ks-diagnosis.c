@@ -1,7 +1,7 @@
 /* Keeps the findings, and walks each card down the checklist. */
-#include "ks-catalog.h"
-#include "ks-doctor.h"
-#include "ks-remedy.h"
+#include "machine/doctor/ks-catalog.h"
+#include "machine/doctor/ks-doctor.h"
+#include "machine/doctor/ks-remedy.h"
 
 const char ks_subject_cpu[] = "cpu", ks_subject_software[] = "software";
 

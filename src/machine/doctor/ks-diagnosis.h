@@ -1,8 +1,8 @@
 /* What is wrong with a machine, as a pure function of the facts in ks-facts.h. */
 #pragma once
 
-#include "ks-cards.h"
-#include "ks-finding.h"
+#include "machine/doctor/ks-finding.h"
+#include "machine/facts/ks-cards.h"
 
 /* The checklist of one card. */
 typedef struct {

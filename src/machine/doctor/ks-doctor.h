@@ -1,7 +1,7 @@
 /* What the groups of checks share. */
 #pragma once
 
-#include "ks-diagnosis.h"
+#include "machine/doctor/ks-diagnosis.h"
 
 /* Readers of the facts. Like those of ks-json.h, they take NULL and anything else. */
 const json_t *ks_doctor_part(const KsDiagnosis *self, const char *key);

@@ -1,5 +1,5 @@
 /* Device Manager's problem codes, in plain words. */
-#include "ks-diagnosis.h"
+#include "machine/doctor/ks-diagnosis.h"
 
 static const char *
 explain(gint64 code)

@@ -1,6 +1,6 @@
-#include "ks-remedy.h"
+#include "machine/doctor/ks-remedy.h"
 
-#include "ks-facts.h"
+#include "machine/facts/ks-facts.h"
 
 #define VENDORS "/etc/OpenCL/vendors"
 

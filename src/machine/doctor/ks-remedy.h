@@ -2,7 +2,7 @@
  * and the way back, or leaves it alone where no command is known. Every argument is quoted. */
 #pragma once
 
-#include "ks-finding.h"
+#include "machine/doctor/ks-finding.h"
 
 typedef enum {
   KS_PACKAGE_LOADER,

@@ -1,7 +1,7 @@
 /* Opens libraries as an ICD loader does, and tells which file that was, which GModule cannot. */
 #pragma once
 
-#include "ks-base.h"
+#include "base/ks-base.h"
 
 typedef struct KsLibrary KsLibrary;
 

@@ -1,7 +1,7 @@
 /* NVIDIA's management library, without its SDK: what the scan and the readings share. */
 #pragma once
 
-#include "ks-library.h"
+#include "machine/probe/ks-library.h"
 
 #define KS_NVML_SUCCESS 0
 #define KS_NVML_NOT_SUPPORTED 3

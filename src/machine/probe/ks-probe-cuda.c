@@ -1,6 +1,6 @@
 /* Proves CUDA on each card through the driver alone, which needs no toolkit. */
-#include "ks-library.h"
-#include "ks-probe.h"
+#include "machine/probe/ks-library.h"
+#include "machine/probe/ks-probe.h"
 
 #define SUCCESS 0
 #define NOT_FOUND 500

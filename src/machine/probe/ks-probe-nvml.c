@@ -1,8 +1,8 @@
 /* What NVML says of the machine. A call that is missing or fails costs one fact. */
-#include "ks-nvml.h"
-#include "ks-probe.h"
-#include "ks-properties.h"
-#include "ks-switch-step.h"
+#include "machine/facts/ks-properties.h"
+#include "machine/probe/ks-nvml.h"
+#include "machine/probe/ks-probe.h"
+#include "machine/system/ks-switch-step.h"
 
 #define TEXT_SIZE 96
 

@@ -1,8 +1,8 @@
-#include "ks-cl.h"
-#include "ks-library.h"
-#include "ks-probe-properties.h"
-#include "ks-probe.h"
-#include "ks-system.h"
+#include "machine/probe/ks-library.h"
+#include "machine/probe/ks-probe-properties.h"
+#include "machine/probe/ks-probe.h"
+#include "machine/system/ks-system.h"
+#include "runner/backends/opencl/loader/ks-cl.h"
 
 #define MAX_LISTED 64
 

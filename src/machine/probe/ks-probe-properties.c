@@ -1,6 +1,6 @@
-#include "ks-probe-properties.h"
+#include "machine/probe/ks-probe-properties.h"
 
-#include "ks-properties.h"
+#include "machine/facts/ks-properties.h"
 
 /* cl_queue_family_properties_intel, which older headers lack. */
 typedef struct {

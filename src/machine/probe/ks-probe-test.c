@@ -1,7 +1,7 @@
 /* The test kernel. Nothing is released: the worker ends after one test. */
-#include "ks-channel.h"
-#include "ks-cl.h"
-#include "ks-probe.h"
+#include "ipc/ks-channel.h"
+#include "machine/probe/ks-probe.h"
+#include "runner/backends/opencl/loader/ks-cl.h"
 
 #define COUNT 256
 

@@ -1,7 +1,7 @@
 /* The worker's side of a scan. Each reply is a part of the facts in ks-facts.h. */
 #pragma once
 
-#include "ks-json.h"
+#include "base/ks-json.h"
 
 /* Needs an environment that hides every driver. */
 json_t *ks_op_probe_loader(const json_t *args, GError **error);

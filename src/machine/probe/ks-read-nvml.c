@@ -1,6 +1,6 @@
 /* The live readings of one NVIDIA card, keyed as in ks-readings.h. */
-#include "ks-nvml.h"
-#include "ks-probe.h"
+#include "machine/probe/ks-nvml.h"
+#include "machine/probe/ks-probe.h"
 
 #define SENSOR_GPU 0
 #define CLOCK_GRAPHICS 0

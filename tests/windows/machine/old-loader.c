@@ -1,5 +1,5 @@
 /* An OpenCL.dll with the version in old-loader.rc, which finds no driver. */
-#include "ks-cl.h"
+#include "runner/backends/opencl/loader/ks-cl.h"
 
 #define STUB(name)                                                                                 \
   int stub_##name(void) __asm__("cl" #name);                                                       \

@@ -1,10 +1,10 @@
 /* switch-mode MODE [declined]: scans, and makes that switch if it is on offer, as the window does
  * after its confirmation. Wine has neither a permission prompt nor packages, so the linker sends
  * those two calls here. With FAKE_PACK set, the compatibility pack has that name. */
-#include "ks-scan.h"
-#include "ks-switch.h"
-#include "ks-system.h"
-#include "ks-tree.h"
+#include "machine/fixes/ks-switch.h"
+#include "machine/scan/ks-scan.h"
+#include "machine/system/ks-system.h"
+#include "machine/tree/ks-tree.h"
 
 #include <windows.h>
 

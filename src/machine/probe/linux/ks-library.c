@@ -1,4 +1,4 @@
-#include "ks-library.h"
+#include "machine/probe/ks-library.h"
 
 #include <dlfcn.h>
 #include <link.h>

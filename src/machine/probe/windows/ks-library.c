@@ -1,7 +1,7 @@
-#include "ks-library.h"
+#include "machine/probe/ks-library.h"
 
-#include "windows/ks-load-nvml.h"
-#include "windows/ks-win32.h"
+#include "base/windows/ks-win32.h"
+#include "machine/system/windows/ks-load-nvml.h"
 
 const char ks_library_loader_name[] = "OpenCL.dll";
 const char ks_library_nvml_name[] = "nvml.dll";

@@ -1,0 +1,343 @@
+#include "app/files/ks-document-saver.h"
+
+#include "app/files/ks-source-watch.h"
+#include "app/ks-compat.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "model/experiment/ks-experiment-save.h"
+
+struct _KsStore {
+  GObject parent_instance;
+
+  GtkWindow *window; /* NULL once disposed */
+  KsDocument *document;
+  KsSourceWatch *watch;
+  char *path, *saved_form; /* as in KsWork */
+  guint generation;        /* counts experiments, so that a late save doesn't rename the next one */
+  GQueue saves;            /* GTask; the first is being written */
+};
+
+G_DEFINE_FINAL_TYPE(KsStore, ks_store, G_TYPE_OBJECT)
+
+typedef struct {
+  KsStore *store;
+  KsSaveKind kind;
+  guint generation;
+  char *path; /* of the file to write */
+  gboolean is_experiment;
+  KsWork *work; /* the thread's own, which it brings up to date with what it writes */
+} Save;
+
+static void
+save_free(gpointer data)
+{
+  Save *save = data;
+
+  g_object_unref(save->store);
+  g_free(save->path);
+  g_clear_pointer(&save->work, ks_work_free);
+  g_free(save);
+}
+
+void
+ks_store_replace(KsStore *self, KsWork *work)
+{
+  g_autofree char *source_path = g_strdup(work->experiment->source_path);
+  gboolean is_ours = !ks_path_is_users(work->path) && !ks_path_is_users(source_path);
+
+  self->generation++;
+  ks_set_string(&self->path, work->path);
+  ks_set_string(&self->saved_form, work->saved_form);
+  ks_document_replace(self->document, g_steal_pointer(&work->experiment), is_ours);
+  ks_document_mark_saved(self->document, source_path, work->saved_source);
+  ks_work_free(work);
+}
+
+static KsWork
+peek_work(KsStore *self)
+{
+  return (KsWork){ks_document_get_experiment(self->document), self->path, NULL, self->saved_form};
+}
+
+KsWork *
+ks_store_dup_work(KsStore *self)
+{
+  KsWork *work = ks_work_new(ks_experiment_copy(peek_work(self).experiment), self->path);
+
+  ks_set_string(&work->saved_source, ks_document_get_saved_source(self->document));
+  ks_set_string(&work->saved_form, self->saved_form);
+  return work;
+}
+
+char *
+ks_store_dup_name(KsStore *self)
+{
+  KsWork work = peek_work(self);
+
+  return ks_work_dup_name(&work);
+}
+
+static gboolean
+is_unsaved_pipeline(KsStore *self)
+{
+  return self->path == NULL && ks_document_get_experiment(self->document)->steps->len > 1;
+}
+
+gboolean
+ks_store_is_modified(KsStore *self)
+{
+  KsWork work = peek_work(self);
+
+  return work.experiment != NULL &&
+         (ks_document_is_modified(self->document) || is_unsaved_pipeline(self) ||
+          (ks_path_is_users(self->path) && ks_work_has_form_edits(&work)));
+}
+
+static gboolean
+write_source(KsWork *work, const char *path, GError **error)
+{
+  KsExperiment *experiment = work->experiment;
+  g_autofree char *held =
+      g_strcmp0(path, experiment->source_path) == 0 ? ks_source_read(path, NULL) : NULL;
+  g_autofree char *name = g_filename_display_basename(path);
+
+  if (held != NULL && !g_str_equal(held, work->saved_source) &&
+      !g_str_equal(held, experiment->source))
+    return ks_fail(error, KS_ERROR_FILE,
+                   _("Another program has changed %s. Choose whether to reload it, then save "
+                     "again."),
+                   name);
+  if (!ks_experiment_save_source(experiment, path, error))
+    return FALSE;
+
+  /* A new name is an edit to the form only if an experiment file holds the old one. */
+  gboolean is_all = work->path == NULL && !ks_work_has_form_edits(work);
+  if (path != experiment->source_path)
+    ks_set_string(&experiment->source_path, path);
+  if (is_all)
+    ks_work_mark_form_saved(work);
+  ks_set_string(&work->saved_source, experiment->source);
+  return TRUE;
+}
+
+/* A file that would gain nothing is not written, so it keeps its comments. */
+static gboolean
+write_experiment(KsWork *work, const char *path, GError **error)
+{
+  KsExperiment *experiment = work->experiment;
+
+  if (ks_path_is_users(experiment->source_path) &&
+      !g_str_equal(experiment->source, work->saved_source) &&
+      !write_source(work, experiment->source_path, error))
+    return FALSE;
+  if (g_strcmp0(path, work->path) == 0 && g_file_test(path, G_FILE_TEST_EXISTS) &&
+      ks_path_is_users(experiment->source_path) && !ks_work_has_form_edits(work))
+    return TRUE;
+  if (!ks_experiment_save(experiment, path, error))
+    return FALSE;
+  ks_set_string(&work->path, path);
+  ks_set_string(&work->saved_source, experiment->source);
+  ks_work_mark_form_saved(work);
+  return TRUE;
+}
+
+static void
+write_in_thread(GTask *task, gpointer store, gpointer data, GCancellable *cancellable)
+{
+  const Save *save = data;
+  GError *error = NULL;
+
+  if ((save->is_experiment ? write_experiment : write_source)(save->work, save->path, &error))
+    g_task_return_boolean(task, TRUE);
+  else
+    g_task_return_error(task, error);
+}
+
+static gboolean
+is_current(const Save *save)
+{
+  return save->store->window != NULL && save->generation == save->store->generation;
+}
+
+static void
+give_up(GTask *task)
+{
+  g_task_return_new_error(task, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Nothing was saved."));
+  g_object_unref(task);
+}
+
+static void write_next(KsStore *self);
+
+static void
+on_written(GObject *store, GAsyncResult *result, gpointer data)
+{
+  KsStore *self = KS_STORE(store);
+  g_autoptr(GTask) task = g_queue_pop_head(&self->saves);
+  const Save *save = g_task_get_task_data(task);
+  GError *error = NULL;
+
+  /* Even after a failure: the source may have been written before it. */
+  if (is_current(save)) {
+    ks_set_string(&self->path, save->work->path);
+    ks_set_string(&self->saved_form, save->work->saved_form);
+    ks_document_mark_saved(self->document, save->work->experiment->source_path,
+                           save->work->saved_source);
+  }
+  ks_source_watch_set_paused(self->watch, FALSE);
+  write_next(self);
+  if (g_task_propagate_boolean(G_TASK(result), &error))
+    g_task_return_pointer(task, g_strdup(save->path), g_free);
+  else
+    g_task_return_error(task, error);
+}
+
+static void
+write_next(KsStore *self)
+{
+  GTask *task;
+
+  while ((task = g_queue_peek_head(&self->saves)) != NULL &&
+         !is_current(g_task_get_task_data(task)))
+    give_up(g_queue_pop_head(&self->saves));
+  if (task == NULL)
+    return;
+
+  Save *save = g_task_get_task_data(task);
+  g_autoptr(GTask) writing = g_task_new(self, NULL, on_written, NULL);
+
+  save->work = ks_store_dup_work(self);
+  ks_source_watch_set_paused(self->watch, TRUE);
+  g_task_set_task_data(writing, save, NULL);
+  g_task_run_in_thread(writing, write_in_thread);
+}
+
+/* Takes the task and the path. */
+static void
+queue_write(GTask *task, char *path)
+{
+  Save *save = g_task_get_task_data(task);
+
+  save->path = path;
+  save->is_experiment = ks_path_is_experiment(path);
+  g_queue_push_tail(&save->store->saves, task);
+  if (save->store->saves.length == 1)
+    write_next(save->store);
+}
+
+/* The name's ending decides what is saved. One that is left out is added. */
+static void
+on_name_chosen(GObject *window, GAsyncResult *result, gpointer task)
+{
+  const Save *save = g_task_get_task_data(task);
+  g_autofree char *path = ks_choose_file_finish(result);
+
+  if (path == NULL) {
+    give_up(task);
+    return;
+  }
+  if (save->kind == KS_SAVE_KERNEL_AS || ks_path_is_kernel(path)) {
+    queue_write(task, g_steal_pointer(&path));
+    return;
+  }
+
+  g_autofree char *whole = g_strconcat(path, KS_EXPERIMENT_SUFFIX, NULL);
+  g_autofree char *name = g_filename_display_basename(whole);
+  if (!g_file_test(whole, G_FILE_TEST_EXISTS)) {
+    queue_write(task, g_steal_pointer(&whole));
+    return;
+  }
+  g_task_return_new_error(task, KS_ERROR, KS_ERROR_FILE,
+                          _("%s exists already. To replace it, give that whole name."), name);
+  g_object_unref(task);
+}
+
+static char *
+suggest_name(KsStore *self, KsSaveKind kind)
+{
+  const KsExperiment *experiment = ks_document_get_experiment(self->document);
+  char *source = ks_path_is_users(experiment->source_path)
+                     ? g_strdup(experiment->source_path)
+                     : ks_experiment_dup_source_name(experiment);
+
+  if (kind == KS_SAVE_KERNEL_AS)
+    return source;
+
+  g_autofree char *stem = source;
+  if (ks_path_is_users(self->path))
+    return g_strdup(self->path);
+  if (ks_path_is_kernel(stem))
+    *strrchr(stem, '.') = '\0';
+  return g_strconcat(stem, KS_EXPERIMENT_SUFFIX, NULL);
+}
+
+void
+ks_store_save(KsStore *self, KsSaveKind kind, GAsyncReadyCallback callback, gpointer data)
+{
+  const char *source_path = ks_document_get_experiment(self->document)->source_path;
+  gboolean has_form = self->path != NULL || is_unsaved_pipeline(self);
+  const char *own = has_form ? self->path : source_path;
+  GTask *task = g_task_new(self->window, NULL, callback, data);
+  Save *save = g_new(Save, 1);
+
+  *save = (Save){g_object_ref(self), kind, self->generation};
+  g_task_set_task_data(task, save, save_free);
+  if (kind == KS_SAVE && ks_path_is_users(own)) {
+    queue_write(task, g_strdup(own));
+    return;
+  }
+  if (kind == KS_SAVE)
+    save->kind = has_form ? KS_SAVE_EXPERIMENT_AS : KS_SAVE_KERNEL_AS;
+
+  g_autofree char *name = suggest_name(self, save->kind);
+  ks_choose_file(GTK_WIDGET(self->window), KS_FILE_SAVE,
+                 save->kind == KS_SAVE_KERNEL_AS ? _("Save Kernel") : _("Save Experiment"), NULL,
+                 name, on_name_chosen, task);
+}
+
+char *
+ks_store_save_finish(GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer(G_TASK(result), error);
+}
+
+static void
+ks_store_dispose(GObject *object)
+{
+  KS_STORE(object)->window = NULL;
+  g_object_run_dispose(G_OBJECT(KS_STORE(object)->watch));
+  G_OBJECT_CLASS(ks_store_parent_class)->dispose(object);
+}
+
+static void
+ks_store_finalize(GObject *object)
+{
+  KsStore *self = KS_STORE(object);
+
+  g_object_unref(self->watch);
+  g_object_unref(self->document);
+  g_free(self->path);
+  g_free(self->saved_form);
+  G_OBJECT_CLASS(ks_store_parent_class)->finalize(object);
+}
+
+static void
+ks_store_class_init(KsStoreClass *klass)
+{
+  G_OBJECT_CLASS(klass)->dispose = ks_store_dispose;
+  G_OBJECT_CLASS(klass)->finalize = ks_store_finalize;
+}
+
+static void
+ks_store_init(KsStore *self)
+{
+}
+
+KsStore *
+ks_store_new(GtkWindow *window, KsDocument *document)
+{
+  KsStore *self = g_object_new(KS_TYPE_STORE, NULL);
+
+  self->window = window;
+  self->document = g_object_ref(document);
+  self->watch = ks_source_watch_new(window, document);
+  return self;
+}

@@ -1,0 +1,35 @@
+/* Ties the document to its files: what is unsaved, and saving it. */
+#pragma once
+
+#include "app/files/ks-saved-state.h"
+#include "app/kernel/ks-document.h"
+
+#include <gtk/gtk.h>
+
+#define KS_TYPE_STORE (ks_store_get_type())
+G_DECLARE_FINAL_TYPE(KsStore, ks_store, KS, STORE, GObject)
+
+typedef enum {
+  KS_SAVE, /* asks for a name only where there is none */
+  KS_SAVE_KERNEL_AS,
+  KS_SAVE_EXPERIMENT_AS,
+} KsSaveKind;
+
+/* Run dispose on it before the window goes. */
+KsStore *ks_store_new(GtkWindow *window, KsDocument *document);
+
+/* Takes the work, in place of the document's, without asking. */
+void ks_store_replace(KsStore *self, KsWork *work);
+
+/* The next two need an experiment in the document. The first gives a copy of the present state. */
+KsWork *ks_store_dup_work(KsStore *self);
+char *ks_store_dup_name(KsStore *self);
+
+/* Whether there is something to ask about before it goes: edits to the source, to a saved
+ * experiment, or a pipeline that has no file. Trying values on a kernel or an example is not. */
+gboolean ks_store_is_modified(KsStore *self);
+
+/* The callback's source is the window. Gives the file that would open the saved work again, or
+ * fails with G_IO_ERROR_CANCELLED if the file chooser is dismissed. */
+void ks_store_save(KsStore *self, KsSaveKind kind, GAsyncReadyCallback callback, gpointer data);
+char *ks_store_save_finish(GAsyncResult *result, GError **error);

@@ -1,0 +1,94 @@
+#include "app/files/ks-saved-state.h"
+
+#include "base/ks-json.h"
+#include "model/experiment/ks-experiment-file.h"
+#include "model/experiment/ks-experiment-save.h"
+
+#define WORK_VERSION 1
+
+const char *const ks_kernel_extensions[] = {
+    ".cl", ".ocl", ".opencl", ".clc", ".c", KS_EXPERIMENT_SUFFIX, NULL};
+
+gboolean
+ks_path_is_kernel(const char *path)
+{
+  g_autofree char *lower = g_ascii_strdown(path, -1);
+  const char *extension = strrchr(lower, '.');
+
+  return extension != NULL && g_strv_contains(ks_kernel_extensions, extension);
+}
+
+KsWork *
+ks_work_new(KsExperiment *experiment, const char *path)
+{
+  KsWork *work = g_new(KsWork, 1);
+
+  *work = (KsWork){experiment, g_strdup(path), g_strdup(experiment->source),
+                   ks_experiment_to_text(experiment, NULL)};
+  return work;
+}
+
+void
+ks_work_free(KsWork *work)
+{
+  g_clear_pointer(&work->experiment, ks_experiment_free);
+  g_free(work->path);
+  g_free(work->saved_source);
+  g_free(work->saved_form);
+  g_free(work);
+}
+
+char *
+ks_work_dup_name(const KsWork *work)
+{
+  return ks_path_is_users(work->path) ? g_filename_display_basename(work->path)
+                                      : ks_experiment_dup_source_name(work->experiment);
+}
+
+gboolean
+ks_work_has_form_edits(const KsWork *work)
+{
+  g_autofree char *form = ks_experiment_to_text(work->experiment, NULL);
+
+  return !g_str_equal(form, work->saved_form);
+}
+
+void
+ks_work_mark_form_saved(KsWork *work)
+{
+  g_free(work->saved_form);
+  work->saved_form = ks_experiment_to_text(work->experiment, NULL);
+}
+
+char *
+ks_work_to_text(const KsWork *work)
+{
+  g_autofree char *form = ks_experiment_to_text(work->experiment, NULL);
+  g_autoptr(json_t) object = json_pack(
+      "{si so so so so so}", "version", WORK_VERSION, "path",
+      ks_json_path(work->path != NULL ? work->path : ""), "form", ks_json_text(form), "saved_form",
+      ks_json_text(work->saved_form), "source", ks_json_text(work->experiment->source),
+      "saved_source", ks_json_text(work->saved_source));
+
+  return ks_json_to_string(object, TRUE);
+}
+
+KsWork *
+ks_work_from_text(const char *text)
+{
+  g_autoptr(json_t) object = json_loads(text, 0, NULL);
+
+  if (ks_json_get_int(object, "version") != WORK_VERSION)
+    return NULL;
+
+  KsExperiment *experiment = ks_experiment_from_text(ks_json_get_text(object, "form"), NULL, NULL);
+  if (experiment == NULL)
+    return NULL;
+  ks_set_string(&experiment->source, ks_json_get_text(object, "source"));
+
+  g_autofree char *path = ks_json_dup_path(object, "path");
+  KsWork *work = ks_work_new(experiment, path != NULL && *path != '\0' ? path : NULL);
+  ks_set_string(&work->saved_source, ks_json_get_text(object, "saved_source"));
+  ks_set_string(&work->saved_form, ks_json_get_text(object, "saved_form"));
+  return work;
+}

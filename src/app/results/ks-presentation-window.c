@@ -1,0 +1,120 @@
+#include "app/results/ks-presentation-window.h"
+
+#include "app/ks-theme.h"
+#include "model/result/ks-verdict.h"
+#include "present/charts/ks-chart.h"
+#include "present/report/ks-presentation.h"
+
+struct _KsProjector {
+  AdwWindow parent_instance;
+
+  GtkDrawingArea *slide;
+
+  KsResult *result;
+  GPtrArray *exhibits; /* NULL until they are loaded */
+  gboolean waiting;    /* for them; the slide would jump if it were drawn meanwhile */
+};
+
+G_DEFINE_FINAL_TYPE(KsProjector, ks_projector, ADW_TYPE_WINDOW)
+
+static void
+draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+  KsProjector *self = data;
+  KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
+
+  if (!self->waiting)
+    ks_slide_draw(self->result, self->exhibits, &canvas, width, height);
+}
+
+static void
+load_in_thread(GTask *task, gpointer source, gpointer result, GCancellable *cancellable)
+{
+  GPtrArray *exhibits = ks_exhibits_list(result);
+
+  ks_exhibits_load(exhibits);
+  g_task_return_pointer(task, exhibits, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void
+on_loaded(GObject *source, GAsyncResult *task, gpointer data)
+{
+  g_autoptr(KsProjector) self = data;
+
+  self->exhibits = g_task_propagate_pointer(G_TASK(task), NULL);
+  self->waiting = FALSE;
+  if (gtk_widget_get_visible(GTK_WIDGET(self)))
+    gtk_widget_queue_draw(GTK_WIDGET(self->slide));
+}
+
+static void
+describe(KsProjector *self)
+{
+  g_autoptr(KsVerdict) verdict = ks_verdict_new(self->result);
+  g_autofree char *heading = ks_result_dup_heading(self->result);
+  g_autofree char *chart = ks_chart_describe(self->result);
+  g_autofree char *text = g_strjoin("\n", heading, verdict->sentence, chart, NULL);
+
+  gtk_window_set_title(GTK_WINDOW(self), heading);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->slide), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 text, -1);
+}
+
+void
+ks_projector_present(GtkWidget *parent, KsResult *result, gboolean with_pictures)
+{
+  KsProjector *self =
+      g_object_new(KS_TYPE_PROJECTOR, "transient-for", gtk_widget_get_root(parent), NULL);
+  GdkMonitor *monitor = gdk_display_get_monitor_at_surface(
+      gtk_widget_get_display(parent), gtk_native_get_surface(gtk_widget_get_native(parent)));
+
+  self->result = ks_result_ref(result);
+  self->waiting = with_pictures;
+  describe(self);
+  if (with_pictures) {
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_loaded, g_object_ref(self));
+
+    g_task_set_task_data(task, ks_result_ref(result), (GDestroyNotify)ks_result_unref);
+    g_task_run_in_thread(task, load_in_thread);
+  }
+  if (monitor != NULL) {
+    GdkRectangle screen;
+
+    gdk_monitor_get_geometry(monitor, &screen);
+    gtk_window_set_default_size(GTK_WINDOW(self), screen.width, screen.height);
+    gtk_window_fullscreen_on_monitor(GTK_WINDOW(self), monitor);
+  } else {
+    gtk_window_fullscreen(GTK_WINDOW(self));
+  }
+  gtk_window_present(GTK_WINDOW(self));
+}
+
+static void
+ks_projector_finalize(GObject *object)
+{
+  KsProjector *self = KS_PROJECTOR(object);
+
+  g_clear_pointer(&self->exhibits, g_ptr_array_unref);
+  g_clear_pointer(&self->result, ks_result_unref);
+  G_OBJECT_CLASS(ks_projector_parent_class)->finalize(object);
+}
+
+static void
+ks_projector_class_init(KsProjectorClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+
+  G_OBJECT_CLASS(klass)->finalize = ks_projector_finalize;
+  gtk_widget_class_set_template_from_resource(
+      widget_class, "/org/kernelscope/Kernelscope/results/ks-presentation-window.ui");
+  gtk_widget_class_bind_template_child(widget_class, KsProjector, slide);
+  gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+  gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F11, 0, "window.close", NULL);
+}
+
+static void
+ks_projector_init(KsProjector *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+  ks_theme_draw_with(self->slide, draw, self);
+}

@@ -1,0 +1,10 @@
+array_lib = static_library('ks-array',
+  'ks-array.c',
+  'ks-compare.c',
+  'ks-convert.c',
+  'ks-crop.c',
+  'ks-dtype.c',
+  'ks-summary.c',
+  dependencies: base_dep,
+)
+array_dep = declare_dependency(link_with: array_lib, dependencies: base_dep)

@@ -1,0 +1,64 @@
+#include "base/ks-base.h"
+
+#include "base/ks-paths.h"
+#include "base/ks-platform.h"
+
+#include <locale.h>
+
+typedef struct {
+  GPtrArray *choices;
+} KsErrorPrivate;
+
+static void
+ks_error_private_init(KsErrorPrivate *details)
+{
+  details->choices = NULL;
+}
+
+static void
+ks_error_private_copy(const KsErrorPrivate *from, KsErrorPrivate *to)
+{
+  to->choices = from->choices != NULL ? g_ptr_array_ref(from->choices) : NULL;
+}
+
+static void
+ks_error_private_clear(KsErrorPrivate *details)
+{
+  g_clear_pointer(&details->choices, g_ptr_array_unref);
+}
+
+G_DEFINE_EXTENDED_ERROR(KsError, ks_error)
+
+GPtrArray *
+ks_error_get_choices(const GError *error)
+{
+  return error != NULL && error->domain == KS_ERROR ? ks_error_get_private(error)->choices : NULL;
+}
+
+void
+ks_error_set_choices(GError *error, GPtrArray *choices)
+{
+  if (error != NULL && error->domain == KS_ERROR)
+    ks_error_get_private(error)->choices = g_ptr_array_ref(choices);
+}
+
+void
+ks_init(void)
+{
+  g_autofree char *locale_folder = ks_path_get(KS_PATH_LOCALE);
+
+  setlocale(LC_ALL, "");
+  bindtextdomain(GETTEXT_PACKAGE, locale_folder);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  textdomain(GETTEXT_PACKAGE);
+  ks_platform_init();
+}
+
+void
+ks_set_string(char **slot, const char *value)
+{
+  char *copy = g_strdup(value);
+
+  g_free(*slot);
+  *slot = copy;
+}

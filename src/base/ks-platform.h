@@ -1,0 +1,42 @@
+/* The few things GLib does not abstract. Each platform's folder implements all of them. */
+#pragma once
+
+#include "base/ks-base.h"
+
+#include <stdio.h>
+
+void ks_platform_init(void);
+
+/* The absolute path of the running program. */
+char *ks_platform_program_path(void);
+
+/* In a worker, before any driver loads: returns the real stdout for messages, and sends whatever
+ * else is printed to stderr. */
+FILE *ks_platform_become_worker(void);
+
+/* Keeps this thread, and those it starts from now on, on one processor core. */
+void ks_platform_use_one_core(void);
+
+/* Whether the processor runs several threads on each core. */
+gboolean ks_platform_cores_are_shared(void);
+
+/* Zero-filled memory that another of our processes can open by name while this handle lives. It
+ * vanishes with its last handle, however the processes end. */
+typedef struct KsShared KsShared;
+
+KsShared *ks_shared_new(gsize size, GError **error);
+
+/* Read-only, so that a wild kernel in a worker cannot damage its parent's data. */
+KsShared *ks_shared_open(const char *name, gsize size, GError **error);
+KsShared *ks_shared_ref(KsShared *shared);
+void ks_shared_unref(KsShared *shared);
+
+/* Memory is had fastest in pieces of this size, by a thread that is about to fill them. */
+#define KS_SHARED_PIECE ((gsize)2 << 20)
+
+/* Only a hint, for the whole pieces within a range of new memory. */
+void ks_shared_claim(KsShared *shared, gsize offset, gsize size);
+gpointer ks_shared_get_data(KsShared *shared);
+char *ks_shared_dup_name(KsShared *shared);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsShared, ks_shared_unref)

@@ -1,0 +1,202 @@
+#include "base/ks-platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
+struct KsShared {
+  int fd;
+  gpointer data;
+  gsize size;
+};
+
+void
+ks_platform_init(void)
+{
+  /* Writing to a worker that has died must be an error, not our own death. */
+  signal(SIGPIPE, SIG_IGN);
+}
+
+double
+ks_now(void)
+{
+  struct timespec now;
+
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+char *
+ks_platform_program_path(void)
+{
+  return g_file_read_link("/proc/self/exe", NULL);
+}
+
+FILE *
+ks_platform_become_worker(void)
+{
+  FILE *messages = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  /* Crashes are routine here, and a core file would hold the user's scans. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  /* Ctrl+C reaches the whole process group; the parent decides what it means. */
+  signal(SIGINT, SIG_IGN);
+  return messages;
+}
+
+void
+ks_platform_use_one_core(void)
+{
+  cpu_set_t cores;
+
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+}
+
+gboolean
+ks_platform_cores_are_shared(void)
+{
+  g_autofree char *active = NULL;
+
+  return g_file_get_contents("/sys/devices/system/cpu/smt/active", &active, NULL, NULL) &&
+         *active == '1';
+}
+
+static KsShared *
+fail_with_errno(int fd, gsize size, GError **error)
+{
+  const char *reason = g_strerror(errno);
+  g_autofree char *amount = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
+
+  if (fd >= 0)
+    close(fd);
+  return ks_fail_null(
+      error, KS_ERROR_MEMORY,
+      _("Could not get %s of memory: %s. Close other programs or use smaller data."), amount,
+      reason);
+}
+
+/* Huge pages need an address that is a multiple of their size. */
+static gpointer
+map_aligned(int fd, gsize size, int protection)
+{
+  gsize page = sysconf(_SC_PAGESIZE), room = size + KS_SHARED_PIECE;
+  char *start =
+      room < size ? MAP_FAILED : mmap(NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  if (start == MAP_FAILED)
+    return MAP_FAILED;
+
+  gsize before = -(guintptr)start % KS_SHARED_PIECE, used = (size + page - 1) / page * page;
+  gpointer data = mmap(start + before, size, protection, MAP_SHARED | MAP_FIXED, fd, 0);
+  munmap(start, data == MAP_FAILED ? room : before);
+  if (data != MAP_FAILED)
+    munmap(start + before + used, KS_SHARED_PIECE - before);
+  return data;
+}
+
+static KsShared *
+map(int fd, gsize size, int protection, GError **error)
+{
+  gpointer data = map_aligned(fd, MAX(size, 1), protection);
+
+  if (data == MAP_FAILED)
+    return fail_with_errno(fd, size, error);
+
+  KsShared *shared = g_atomic_rc_box_new(KsShared);
+  *shared = (KsShared){fd, data, MAX(size, 1)};
+  return shared;
+}
+
+KsShared *
+ks_shared_new(gsize size, GError **error)
+{
+  /* The kernel grants any size and kills us on first use, so refuse what cannot fit. */
+  if (size / (gsize)sysconf(_SC_PAGESIZE) > (gsize)sysconf(_SC_PHYS_PAGES)) {
+    errno = ENOMEM;
+    return fail_with_errno(-1, size, error);
+  }
+
+  int fd = memfd_create("kernelscope", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (fd < 0 || ftruncate(fd, (off_t)MAX(size, 1)) != 0 ||
+      fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) != 0)
+    return fail_with_errno(fd, size, error);
+  return map(fd, size, PROT_READ | PROT_WRITE, error);
+}
+
+KsShared *
+ks_shared_open(const char *name, gsize size, GError **error)
+{
+  int fd = open(name, O_RDONLY | O_CLOEXEC);
+  struct stat status;
+
+  if (fd < 0 || fstat(fd, &status) != 0)
+    return fail_with_errno(fd, size, error);
+  if ((gsize)status.st_size < size) {
+    errno = EINVAL;
+    return fail_with_errno(fd, size, error);
+  }
+  return map(fd, size, PROT_READ, error);
+}
+
+KsShared *
+ks_shared_ref(KsShared *shared)
+{
+  return g_atomic_rc_box_acquire(shared);
+}
+
+static void
+shared_clear(gpointer data)
+{
+  KsShared *shared = data;
+
+  munmap(shared->data, shared->size);
+  close(shared->fd);
+}
+
+void
+ks_shared_unref(KsShared *shared)
+{
+  g_atomic_rc_box_release_full(shared, shared_clear);
+}
+
+/* Shared memory comes in 4 KiB pages, whose faults cost more than the copying. Linux makes a huge
+ * page on request, where one small page exists already. */
+void
+ks_shared_claim(KsShared *shared, gsize offset, gsize size)
+{
+  gsize end = MIN(offset + size, shared->size);
+
+  for (offset += -offset % KS_SHARED_PIECE; offset + KS_SHARED_PIECE <= end;
+       offset += KS_SHARED_PIECE) {
+    char *piece = (char *)shared->data + offset;
+
+    if (madvise(piece, 1, MADV_POPULATE_WRITE) != 0 ||
+        madvise(piece, KS_SHARED_PIECE, MADV_COLLAPSE) != 0)
+      return;
+  }
+}
+
+gpointer
+ks_shared_get_data(KsShared *shared)
+{
+  return shared->data;
+}
+
+char *
+ks_shared_dup_name(KsShared *shared)
+{
+  return g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), shared->fd);
+}

@@ -1,7 +1,0 @@
-/* Keeps a save from destroying what a later release wrote. */
-#pragma once
-
-#include "ks-base.h"
-
-/* Fails if `path` holds a JSON document of `format` whose version is above `version`. */
-gboolean ks_check_not_later(const char *path, const char *format, int version, GError **error);

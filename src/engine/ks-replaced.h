@@ -1,9 +1,0 @@
-/* Which of an experiment's parameters the user's own files have taken over. */
-#pragma once
-
-#include "ks-experiment.h"
-#include "ks-plan.h"
-
-/* Whether all that the parameter does is to size or fill buffers that now have a file. */
-gboolean ks_parameter_is_replaced(const KsExperiment *experiment, const KsPlan *plan,
-                                  const char *name);

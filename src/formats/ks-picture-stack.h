@@ -1,0 +1,12 @@
+/* A folder of numbered pictures, as a volume. */
+#pragma once
+
+#include "formats/ks-format.h"
+
+/* Stacks the files of `folder` that `format` takes for slices, in the order of their numbers. */
+KsArray *ks_stack_read(KsSource *folder, const KsFormat *format, GError **error);
+
+/* Offers the option "series" if there are several `labels`, and gives the index of the one that the
+ * user chose, or else `usual`. Where that is negative, the user must choose. */
+gboolean ks_stack_choose_series(KsSource *source, GPtrArray *labels, int usual, guint *chosen,
+                                GError **error);

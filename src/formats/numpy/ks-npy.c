@@ -1,0 +1,281 @@
+/* NumPy's .npy: a magic string, a version, a Python dictionary as text, then the values. */
+#include "formats/numpy/ks-npy.h"
+
+#include "base/ks-parallel.h"
+
+#define MAGIC "\x93NUMPY"
+#define MAGIC_SIZE 6
+#define HEADER_ALIGNMENT 64
+#define MAX_HEADER G_MAXUINT16
+#define TILE 32
+
+typedef struct {
+  char kind;
+  gsize item_size;
+  int byte_order;
+  gboolean fortran_order;
+  KsShape shape;
+  gsize data_offset;
+} Header;
+
+static gboolean
+recognize(const KsSource *source)
+{
+  return ks_source_has_bytes(source, 0, MAGIC, MAGIC_SIZE);
+}
+
+static gboolean
+fail_damaged(GError **error)
+{
+  return ks_fail(
+      error, KS_ERROR_FILE,
+      _("Its .npy header is damaged or cut off. Copy it again, or save it with numpy.save()."));
+}
+
+/* The first group of `value`, where it follows `key` in the dictionary; or NULL. */
+static char *
+find_entry(const char *text, const char *key, const char *value)
+{
+  g_autofree char *pattern = g_strdup_printf("['\"]%s['\"]\\s*:\\s*%s", key, value);
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+
+  return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static gboolean
+parse_type(const char *text, Header *header, GError **error)
+{
+  g_autofree char *type = find_entry(text, "descr", "['\"]?(\\[|[<>|=][A-Za-z]\\d{0,9})");
+
+  if (type == NULL)
+    return fail_damaged(error);
+  if (type[0] == '[' || type[1] == 'V')
+    return ks_fail(error, KS_ERROR_FILE,
+                   _("It holds a structured array. Save each field as an array of its own."));
+  if (type[1] == 'O')
+    return ks_fail(error, KS_ERROR_FILE,
+                   _("It holds Python objects, which are never loaded because they can run code. "
+                     "Save it with a numeric type, such as float32."));
+  if (type[1] == 'c')
+    return ks_fail(error, KS_ERROR_FILE,
+                   _("It holds complex numbers. Save the real and imaginary parts as a last axis "
+                     "of two floats."));
+
+  header->kind = type[1];
+  header->item_size = g_ascii_strtoull(type + 2, NULL, 10);
+  header->byte_order = type[0] == '<'   ? G_LITTLE_ENDIAN
+                       : type[0] == '>' ? G_BIG_ENDIAN
+                                        : G_BYTE_ORDER;
+  return TRUE;
+}
+
+static gboolean
+parse_shape(const char *text, KsShape *shape, GError **error)
+{
+  g_autofree char *list = find_entry(text, "shape", "\\(([0-9L, ]*)\\)");
+
+  if (list == NULL)
+    return fail_damaged(error);
+  for (char *at = list; *(at += strspn(at, "L, ")) != '\0';) {
+    if (shape->n_axes == KS_MAX_AXES)
+      return ks_fail(error, KS_ERROR_FILE,
+                     _("It has more axes than the limit of %d. Reshape it and save it again."),
+                     KS_MAX_AXES);
+    shape->size[shape->n_axes++] = g_ascii_strtoull(at, &at, 10);
+  }
+  return TRUE;
+}
+
+static gboolean
+parse_header(KsStream *stream, Header *header, GError **error)
+{
+  guint8 lead[MAGIC_SIZE + 2];
+
+  if (!ks_stream_read(stream, lead, sizeof lead) || memcmp(lead, MAGIC, MAGIC_SIZE) != 0)
+    return fail_damaged(error);
+
+  guint version = lead[MAGIC_SIZE];
+  if (version < 1 || version > 3)
+    return ks_fail(
+        error, KS_ERROR_VERSION,
+        _("It is a .npy file of version %u, and only 1 to 3 are known. Save it with numpy.save()."),
+        version);
+
+  guint32 length = 0;
+  gsize length_size = version == 1 ? 2 : 4;
+  if (!ks_stream_read(stream, &length, length_size) || GUINT32_FROM_LE(length) > MAX_HEADER)
+    return fail_damaged(error);
+  length = GUINT32_FROM_LE(length);
+
+  g_autofree char *text = g_malloc0(length + 1);
+  if (!ks_stream_read(stream, text, length))
+    return fail_damaged(error);
+
+  g_autofree char *fortran_order = find_entry(text, "fortran_order", "(True|False)");
+  if (fortran_order == NULL)
+    return fail_damaged(error);
+  header->fortran_order = g_str_equal(fortran_order, "True");
+  header->data_offset = sizeof lead + length_size + length;
+  return parse_type(text, header, error) && parse_shape(text, &header->shape, error);
+}
+
+/* NumPy stores the C compiler's long double, whose layout the file does not record. */
+static KsArray *
+read_long_doubles(KsSource *source, KsStream *stream, const Header *header, GError **error)
+{
+  KsShape in_bytes = {2, {ks_shape_count(&header->shape), sizeof(long double)}};
+  g_autoptr(KsArray) stored =
+      ks_stream_read_array(stream, header->data_offset, KS_UINT8, &in_bytes, G_BYTE_ORDER, error);
+  KsArray *array = stored != NULL ? ks_array_new(KS_FLOAT64, &header->shape, error) : NULL;
+
+  for (gsize i = 0; array != NULL && i < array->count; i++) {
+    long double value;
+    guint8 *bytes = (guint8 *)&value;
+    const guint8 *from = (const guint8 *)stored->data + i * sizeof value;
+
+    for (gsize k = 0; k < sizeof value; k++)
+      bytes[k] = from[header->byte_order == G_BYTE_ORDER ? k : sizeof value - 1 - k];
+    ((double *)array->data)[i] = (double)value;
+  }
+  ks_source_note(source, _("Extended-precision values were rounded to float64."));
+  return array;
+}
+
+static KsArray *
+read_values(KsSource *source, KsStream *stream, const Header *header, GError **error)
+{
+  KsDtype dtype;
+
+  if (ks_dtype_find(header->kind == 'b' ? 'u' : header->kind, header->item_size, &dtype)) {
+    if (header->kind == 'b')
+      ks_source_note(source, _("True and false were read as 1 and 0."));
+    return ks_stream_read_array(stream, header->data_offset, dtype, &header->shape,
+                                header->byte_order, error);
+  }
+  if (header->kind == 'f' && header->item_size == sizeof(long double))
+    return read_long_doubles(source, stream, header, error);
+  return ks_fail_null(error, KS_ERROR_FILE,
+                      _("It holds text, dates or another type that is not a plain number. Save it "
+                        "with a numeric type, such as float32."));
+}
+
+/* Where a plane of the first and last axes starts in Fortran order, in runs of the first. */
+static gsize
+reverse_inner_index(const KsShape *shape, gsize index)
+{
+  gsize reversed = 0;
+
+  for (guint axis = shape->n_axes - 2; axis > 0; axis--) {
+    reversed = reversed * shape->size[axis] + index % shape->size[axis];
+    index /= shape->size[axis];
+  }
+  return reversed;
+}
+
+typedef struct {
+  const KsArray *from;
+  KsArray *to;
+} Transposition;
+
+/* A few indices of the first axis at a time, so that neither side outruns the cache. */
+static gboolean
+transpose_band(gsize band, gpointer data)
+{
+  const Transposition *job = data;
+  const KsShape *shape = &job->to->shape;
+  gsize rows = shape->size[0], columns = shape->size[shape->n_axes - 1];
+  gsize planes = job->to->count / rows / columns, item = ks_dtype_size(job->to->dtype);
+  gsize top = band * TILE, bottom = MIN(top + TILE, rows), row_size = planes * columns * item;
+
+  ks_shared_claim(job->to->shared, top * row_size, (bottom - top) * row_size);
+  for (gsize plane = 0; plane < planes; plane++) {
+    const guint8 *from =
+        (const guint8 *)job->from->data + reverse_inner_index(shape, plane) * rows * item;
+    guint8 *to = (guint8 *)job->to->data + plane * columns * item;
+
+    for (gsize left = 0; left < columns; left += TILE) {
+      for (gsize row = top; row < bottom; row++)
+        ks_copy_strided(to + row * row_size + left * item, 1,
+                        from + (left * planes * rows + row) * item, planes * rows,
+                        MIN(TILE, columns - left), item);
+    }
+  }
+  return TRUE;
+}
+
+static KsArray *
+from_fortran_order(const KsArray *stored, GError **error)
+{
+  KsArray *array = ks_array_new(stored->dtype, &stored->shape, error);
+
+  if (array != NULL)
+    ks_parallel_for((stored->shape.size[0] + TILE - 1) / TILE, transpose_band,
+                    &(Transposition){stored, array});
+  return array;
+}
+
+char *
+ks_npy_describe(KsStream *stream)
+{
+  Header header = {0};
+  KsDtype dtype;
+
+  if (!parse_header(stream, &header, NULL) || !ks_dtype_find(header.kind, header.item_size, &dtype))
+    return NULL;
+
+  g_autofree char *size = ks_shape_to_string(&header.shape);
+  return g_strdup_printf("%s, %s", size, ks_dtype_name(dtype));
+}
+
+KsArray *
+ks_npy_read(KsSource *source, KsStream *stream, GError **error)
+{
+  Header header = {0};
+
+  if (!parse_header(stream, &header, error))
+    return NULL;
+
+  g_autoptr(KsArray) array = read_values(source, stream, &header, error);
+  if (array != NULL && header.fortran_order && header.shape.n_axes > 1)
+    return from_fortran_order(array, error);
+  return g_steal_pointer(&array);
+}
+
+static KsArray *
+read_npy(KsSource *source, GError **error)
+{
+  g_autoptr(KsStream) stream = ks_stream_new_whole(source);
+
+  return ks_npy_read(source, stream, error);
+}
+
+static gboolean
+write_npy(KsArray *array, KsSink *sink, GError **error)
+{
+  const KsDtypeInfo *type = ks_dtype_info(array->dtype);
+  g_autoptr(GString) header = g_string_new_len(MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
+
+  g_string_append_printf(header, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (",
+                         G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>', type->kind,
+                         (guint)type->size);
+  for (guint axis = 0; axis < array->shape.n_axes; axis++)
+    g_string_append_printf(header, "%" G_GSIZE_FORMAT ",", array->shape.size[axis]);
+  g_string_append(header, ")}");
+  while ((header->len + 1) % HEADER_ALIGNMENT != 0)
+    g_string_append_c(header, ' ');
+  g_string_append_c(header, '\n');
+
+  guint16 length = GUINT16_TO_LE(header->len - MAGIC_SIZE - 4);
+  memcpy(header->str + MAGIC_SIZE + 2, &length, sizeof length);
+  return ks_sink_write(sink, header->str, header->len, error) &&
+         ks_sink_write_packed(sink, array, error);
+}
+
+const KsFormat ks_format_npy = {
+    .key = "npy",
+    .extensions = ".npy .npy.gz",
+    .recognize = recognize,
+    .read = read_npy,
+    .write = write_npy,
+};

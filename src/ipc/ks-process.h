@@ -1,0 +1,30 @@
+/* A worker's process and its three pipes, for ks-worker.c. Each platform's folder implements it. */
+#pragma once
+
+#include "base/ks-base.h"
+
+/* A process stuck inside a driver ignores even a kill, and must not take us with it. */
+#define KS_PROCESS_EXIT_SECONDS 2
+
+typedef struct {
+  GOutputStream *requests;
+  GInputStream *messages, *output; /* its stdout and stderr; only for asynchronous reads */
+  gpointer system;
+} KsProcess;
+
+/* `program` has no extension, and `variables` is the whole environment. */
+KsProcess *ks_process_start(const char *program, const char *argument, GStrv variables,
+                            GError **error);
+void ks_process_free(KsProcess *process);
+
+/* Afterwards the files that it was writing can be removed. */
+void ks_process_kill(KsProcess *process);
+
+void ks_process_wait_async(KsProcess *process, GCancellable *cancellable,
+                           GAsyncReadyCallback callback, gpointer data);
+
+/* FALSE if the wait was cancelled. */
+gboolean ks_process_wait_finish(KsProcess *process, GAsyncResult *result);
+
+/* How it ended, such as "Segmentation fault". */
+char *ks_process_describe_exit(KsProcess *process);

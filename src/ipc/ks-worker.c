@@ -1,0 +1,304 @@
+#include "ipc/ks-worker.h"
+
+#include "base/ks-paths.h"
+#include "base/ks-text.h"
+#include "ipc/ks-process.h"
+
+#define MESSAGE_LIMIT (64 * 1024 * 1024)
+#define CHUNK (64 * 1024)
+
+typedef struct {
+  KsWorker *worker;
+  GInputStream *stream;
+  GString *text;
+  gboolean reading, ended;
+  char chunk[CHUNK];
+} Pipe;
+
+struct KsWorker {
+  KsProcess *process;
+  GMainContext *context; /* private, so that a call runs nobody else's sources */
+  GCancellable *closing;
+  char *scratch;
+  Pipe messages, output;
+  guint64 n_dropped;
+  GSource *timer;
+  double timeout;
+  gboolean timed_out, waiting, exited;
+};
+
+static void
+on_read(GObject *stream, GAsyncResult *result, gpointer data)
+{
+  Pipe *pipe = data;
+  gssize size = g_input_stream_read_finish(G_INPUT_STREAM(stream), result, NULL);
+  gboolean is_output = pipe == &pipe->worker->output;
+  gssize room =
+      (gssize)(is_output ? KS_WORKER_OUTPUT_LIMIT : MESSAGE_LIMIT) - (gssize)pipe->text->len;
+
+  pipe->reading = FALSE;
+  pipe->ended = size <= 0 || (!is_output && size > room);
+  if (pipe->ended)
+    return;
+  g_string_append_len(pipe->text, pipe->chunk, MIN(size, room));
+  pipe->worker->n_dropped += MAX(size - room, 0);
+}
+
+static void
+keep_reading(Pipe *pipe)
+{
+  if (pipe->reading || pipe->ended)
+    return;
+  pipe->reading = TRUE;
+  g_input_stream_read_async(pipe->stream, pipe->chunk, CHUNK, G_PRIORITY_DEFAULT,
+                            pipe->worker->closing, on_read, pipe);
+}
+
+static gboolean
+iterate(KsWorker *worker, gboolean may_block)
+{
+  keep_reading(&worker->messages);
+  keep_reading(&worker->output);
+  return g_main_context_iteration(worker->context, may_block);
+}
+
+static gboolean
+on_timeout(gpointer data)
+{
+  ((KsWorker *)data)->timed_out = TRUE;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+set_timer(KsWorker *worker, double seconds)
+{
+  if (worker->timer != NULL)
+    g_source_destroy(worker->timer);
+  g_clear_pointer(&worker->timer, g_source_unref);
+  worker->timed_out = FALSE;
+  worker->timeout = seconds;
+  if (seconds > 0) {
+    worker->timer = g_timeout_source_new((guint)MIN(seconds * 1000 + 1, G_MAXINT));
+    g_source_set_callback(worker->timer, on_timeout, worker, NULL);
+    g_source_attach(worker->timer, worker->context);
+  }
+}
+
+static void
+on_exited(GObject *source, GAsyncResult *result, gpointer data)
+{
+  KsWorker *worker = data;
+
+  worker->waiting = FALSE;
+  worker->exited = ks_process_wait_finish(worker->process, result);
+}
+
+static void
+wait_for_exit(KsWorker *worker)
+{
+  set_timer(worker, KS_PROCESS_EXIT_SECONDS);
+  while (worker->waiting && !worker->timed_out)
+    iterate(worker, TRUE);
+  set_timer(worker, 0);
+}
+
+static GStrv
+change_environment(const char *const *changes)
+{
+  GStrv variables = g_get_environ();
+
+  for (; changes != NULL && *changes != NULL; changes++) {
+    g_auto(GStrv) parts = g_strsplit(*changes, "=", 2);
+
+    variables = parts[1] != NULL ? g_environ_setenv(variables, parts[0], parts[1], TRUE)
+                                 : g_environ_unsetenv(variables, parts[0]);
+  }
+  return variables;
+}
+
+static KsWorker *
+start(const char *name, const char *const *environment, GError **error)
+{
+  g_autofree char *folder = ks_path_get(KS_PATH_WORKER);
+  g_autofree char *program = g_build_filename(folder, name, NULL);
+  g_auto(GStrv) variables = change_environment(environment);
+  g_autoptr(GError) cause = NULL;
+
+  /* Only named here: see ks_channel_get_scratch(). */
+  g_autofree char *uuid = g_uuid_string_random();
+  g_autofree char *scratch =
+      g_strconcat(g_get_tmp_dir(), G_DIR_SEPARATOR_S "kernelscope-", uuid, NULL);
+  KsProcess *process = ks_process_start(program, scratch, variables, &cause);
+  if (process == NULL)
+    return ks_fail_null(error, KS_ERROR_FAILED,
+                        _("The helper process did not start: %s. Install Kernelscope again."),
+                        cause->message);
+
+  KsWorker *worker = g_new0(KsWorker, 1);
+  worker->process = process;
+  worker->context = g_main_context_new();
+  worker->closing = g_cancellable_new();
+  worker->scratch = g_steal_pointer(&scratch);
+  worker->messages = (Pipe){worker, process->messages, g_string_new(NULL)};
+  worker->output = (Pipe){worker, process->output, g_string_new(NULL)};
+  worker->waiting = TRUE;
+
+  g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
+  ks_process_wait_async(process, worker->closing, on_exited, worker);
+  return worker;
+}
+
+KsWorker *
+ks_worker_new(const char *const *environment, GError **error)
+{
+  return start("kernelscope-worker", environment, error);
+}
+
+KsWorker *
+ks_worker_new_decoder(GError **error)
+{
+  return start("kernelscope-decoder", NULL, error);
+}
+
+void
+ks_worker_free(KsWorker *worker)
+{
+  g_main_context_push_thread_default(worker->context);
+  ks_process_kill(worker->process);
+  wait_for_exit(worker);
+  g_cancellable_cancel(worker->closing);
+  while (worker->messages.reading || worker->output.reading || worker->waiting)
+    g_main_context_iteration(worker->context, TRUE);
+  while (g_main_context_iteration(worker->context, FALSE))
+    continue;
+  g_main_context_pop_thread_default(worker->context);
+
+  ks_path_remove_tree(worker->scratch);
+  g_free(worker->scratch);
+  g_string_free(worker->messages.text, TRUE);
+  g_string_free(worker->output.text, TRUE);
+  ks_process_free(worker->process);
+  g_object_unref(worker->closing);
+  g_main_context_unref(worker->context);
+  g_free(worker);
+}
+
+/* A failed write is not reported: the worker has died, and reading tells how. */
+static void
+send_request(KsWorker *worker, const char *op, json_t *args)
+{
+  g_autoptr(json_t) request = json_pack("{ss so*}", "op", op, "args", args);
+  g_autofree char *line = ks_json_to_string(request, FALSE);
+
+  g_output_stream_printf(worker->process->requests, NULL, NULL, NULL, "%s\n", line);
+}
+
+/* The next whole message, null for a damaged one, or NULL if none has come yet. */
+static json_t *
+take_message(KsWorker *worker)
+{
+  GString *text = worker->messages.text;
+  const char *end = memchr(text->str, '\n', text->len);
+
+  if (end == NULL)
+    return NULL;
+
+  json_t *message = json_loadb(text->str, end - text->str, 0, NULL);
+  g_string_erase(text, 0, end + 1 - text->str);
+  return message != NULL ? message : json_null();
+}
+
+static void
+explain_silence(KsWorker *worker, GCancellable *cancellable, GError **error)
+{
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return;
+  if (worker->timed_out) {
+    g_autofree char *limit = ks_format_seconds(worker->timeout);
+
+    g_set_error(error, KS_ERROR, KS_ERROR_TIMED_OUT, _("There was no answer within %s."), limit);
+    return;
+  }
+
+  wait_for_exit(worker);
+  g_autofree char *how = worker->exited ? ks_process_describe_exit(worker->process) : NULL;
+  g_set_error_literal(error, KS_ERROR, KS_ERROR_CRASHED,
+                      how != NULL ? how : _("it stopped talking"));
+}
+
+static json_t *
+await_reply(KsWorker *worker, KsEventFunc on_event, gpointer data, GCancellable *cancellable,
+            GError **error)
+{
+  while (!g_cancellable_is_cancelled(cancellable)) {
+    g_autoptr(json_t) message = take_message(worker);
+    const json_t *event = json_object_get(message, "event");
+    const json_t *failure = json_object_get(message, "error");
+
+    if (message == NULL) {
+      if (worker->messages.ended || worker->timed_out)
+        break;
+      iterate(worker, TRUE);
+    } else if (event != NULL) {
+      if (json_object_get(event, "timeout") != NULL)
+        set_timer(worker, ks_json_get_number(event, "timeout"));
+      if (on_event != NULL)
+        on_event(event, data);
+    } else if (failure != NULL) {
+      return ks_fail_null(error, (int)ks_json_get_int(failure, "code"), "%s",
+                          ks_json_get_text(failure, "message"));
+    } else if (json_object_get(message, "reply") != NULL) {
+      return json_incref(json_object_get(message, "reply"));
+    } else {
+      ks_process_kill(worker->process);
+      return ks_fail_null(error, KS_ERROR_CRASHED, _("it sent a damaged message"));
+    }
+  }
+  explain_silence(worker, cancellable, error);
+  ks_process_kill(worker->process);
+  return NULL;
+}
+
+static gboolean
+wake_up(GCancellable *cancellable, gpointer data)
+{
+  return G_SOURCE_REMOVE;
+}
+
+json_t *
+ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, KsEventFunc on_event,
+               gpointer data, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
+  g_autoptr(GSource) cancelled = g_cancellable_source_new(cancellable);
+
+  g_source_set_callback(cancelled, G_SOURCE_FUNC(wake_up), NULL, NULL);
+  g_source_attach(cancelled, worker->context);
+  g_string_truncate(worker->output.text, 0);
+  worker->n_dropped = 0;
+
+  send_request(worker, op, args);
+  set_timer(worker, timeout);
+  json_t *reply = await_reply(worker, on_event, data, cancellable, error);
+  set_timer(worker, 0);
+  g_source_destroy(cancelled);
+
+  /* What was printed before the reply may still be in its pipe. The bound is for a flood. */
+  for (int i = 0; i < 8 && iterate(worker, FALSE); i++)
+    continue;
+  return reply;
+}
+
+char *
+ks_worker_dup_output(KsWorker *worker, guint64 *n_dropped)
+{
+  if (n_dropped != NULL)
+    *n_dropped = worker->n_dropped;
+  return g_utf8_make_valid(worker->output.text->str, (gssize)worker->output.text->len);
+}
+
+const char *
+ks_worker_get_scratch(KsWorker *worker)
+{
+  return worker->scratch;
+}

@@ -1,0 +1,46 @@
+/* The parent's end of a worker process; ks-channel.h is the other. Calls block, so the window
+ * makes them in a thread. One thread uses a worker at a time.
+ *
+ * Each message is a line of JSON. A request is {"op", "args"}. The worker answers with any number
+ * of {"event"} lines, then one {"reply"} or {"error": {"code", "message"}}. */
+#pragma once
+
+#include "base/ks-json.h"
+
+/* How much of what a worker prints is kept. */
+#define KS_WORKER_OUTPUT_LIMIT (64 * 1024)
+
+/* A worker with this variable set runs under Oclgrind, which logs to that file in its scratch. */
+#define KS_SIMULATION_VARIABLE "KERNELSCOPE_SIMULATION"
+#define KS_SIMULATION_LOG "oclgrind.log"
+
+typedef struct KsWorker KsWorker;
+
+/* Runs in the calling thread. An event with a "timeout" key also restarts the call's clock with
+ * that many seconds, where 0 is no limit. */
+typedef void (*KsEventFunc)(const json_t *event, gpointer data);
+
+/* In `environment`, which may be NULL, "NAME=VALUE" sets a variable and "NAME" removes one. */
+KsWorker *ks_worker_new(const char *const *environment, GError **error);
+
+/* The kind that answers "load" and "save", and nothing else. */
+KsWorker *ks_worker_new_decoder(GError **error);
+
+/* Kills the process, and waits briefly so that it has let go of its device. */
+void ks_worker_free(KsWorker *worker);
+
+/* Consumes `args`, which may be NULL. A `timeout` of 0 is no limit. After KS_ERROR_CRASHED,
+ * KS_ERROR_TIMED_OUT or cancelling, the process is gone; the first one's message is only how it
+ * ended, for the caller to put in a sentence. Open a reply's arrays before the next call. */
+json_t *ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout,
+                       KsEventFunc on_event, gpointer data, GCancellable *cancellable,
+                       GError **error);
+
+/* What drivers and kernels printed during the last call, as valid UTF-8. `n_dropped` gets the
+ * number of bytes past the limit. */
+char *ks_worker_dup_output(KsWorker *worker, guint64 *n_dropped);
+
+/* The folder of ks_channel_get_scratch(), which lasts until the worker is freed. */
+const char *ks_worker_get_scratch(KsWorker *worker);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsWorker, ks_worker_free)

@@ -1,0 +1,311 @@
+#include "machine/scan/ks-scan.h"
+
+#include "machine/facts/ks-facts.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/fixes/ks-fix-candidates.h"
+#include "machine/scan/ks-scan-jobs.h"
+#include "machine/system/ks-system.h"
+
+/* How long a run waits for other drivers once its own device is there. */
+#define GRACE_SECONDS 4.0
+
+typedef struct {
+  json_t *facts;
+  KsJobs *jobs;
+  gboolean is_full; /* and not only a list of devices */
+} Scan;
+
+static json_t *
+add_part(Scan *scan, const char *key)
+{
+  json_t *part = json_object();
+
+  json_object_set_new(scan->facts, key, part);
+  return part;
+}
+
+static json_t *
+get_candidates(const json_t *facts)
+{
+  return json_object_get(json_object_get(facts, "fixes"), "candidates");
+}
+
+/* Probes each driver or candidate that has not been probed. */
+static void
+start_probes(Scan *scan, json_t *drivers)
+{
+  json_t *driver;
+  size_t i;
+
+  json_array_foreach (drivers, i, driver) {
+    const char *library = ks_json_get_text(driver, "library");
+
+    if (*library != '\0' && json_object_get(driver, "state") == NULL)
+      ks_jobs_start(scan->jobs, driver, "probe-driver", json_pack("{ss}", "library", library),
+                    ks_driver_dup_environment(driver));
+  }
+}
+
+/* Which registrations count depends on the loader, so this waits for its answer. */
+static void
+start_drivers(Scan *scan, json_t *loader)
+{
+  json_t *drivers = ks_system_find_drivers(loader);
+  gsize n_registered = json_array_size(drivers);
+
+  json_object_set_new(scan->facts, "drivers", drivers);
+  ks_fixes_use(scan->facts);
+  start_probes(scan, drivers);
+  if (!scan->is_full)
+    return;
+  if (n_registered > 1)
+    ks_jobs_start(scan->jobs, add_part(scan, "together"), "probe-together", NULL, NULL);
+  json_object_set_new(scan->facts, "libraries", ks_system_find_libraries());
+  json_object_set_new(scan->facts, "ignored", ks_system_find_ignored(loader, drivers));
+  ks_fixes_propose_libraries(scan->facts);
+}
+
+static void
+follow_up(Scan *scan, json_t *part)
+{
+  KsState state = ks_facts_get_state(part);
+
+  if (part == json_object_get(scan->facts, "loader") && state == KS_STATE_OK) {
+    start_drivers(scan, part);
+  } else if (json_object_get(part, "nodes") != NULL) {
+    json_object_set(scan->facts, "nodes", json_object_get(part, "nodes"));
+  } else if (json_object_get(part, "library") != NULL && scan->is_full) {
+    if (state == KS_STATE_MISSING) {
+      g_autofree char *path = ks_system_resolve_library(ks_json_get_text(part, "library"));
+
+      json_object_set_new(part, "exists", json_boolean(path != NULL));
+    }
+    ks_fixes_propose_after(scan->facts, part);
+  }
+  start_probes(scan, get_candidates(scan->facts));
+}
+
+static void
+start_scan(Scan *scan)
+{
+  ks_jobs_start(scan->jobs, add_part(scan, "loader"), "probe-loader", NULL,
+                ks_system_isolate_driver(NULL));
+  json_object_update_new(scan->facts,
+                         json_pack("{si so so}", "version", KS_FACTS_VERSION, "system",
+                                   ks_system_describe(), "fixes", ks_fixes_describe()));
+}
+
+static void
+finish_jobs(Scan *scan, KsFactsFunc on_progress, gpointer data, GCancellable *cancellable)
+{
+  while (ks_jobs_are_pending(scan->jobs) && !g_cancellable_is_cancelled(cancellable)) {
+    if (on_progress != NULL)
+      on_progress(scan->facts, data);
+    follow_up(scan, ks_jobs_wait(scan->jobs, 0));
+  }
+}
+
+/* NVIDIA's libraries load modules and make nodes on first use, which may have been this scan. */
+static gboolean
+may_have_new_nodes(const json_t *facts)
+{
+  const json_t *node;
+  size_t i;
+
+  json_array_foreach (json_object_get(facts, "nodes"), i, node) {
+    if (strstr(ks_json_get_text(node, "path"), "nvidia") && !ks_json_get_bool(node, "exists"))
+      return ks_facts_get_state(json_object_get(facts, "nvml")) == KS_STATE_OK;
+  }
+  return FALSE;
+}
+
+json_t *
+ks_scan_facts(KsFactsFunc on_progress, gpointer data, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(json_t) facts = json_object();
+  g_autoptr(json_t) nodes = json_object();
+  g_autoptr(KsJobs) jobs = ks_jobs_new(cancellable);
+  Scan scan = {facts, jobs, TRUE};
+
+  start_scan(&scan);
+  ks_jobs_start(jobs, add_part(&scan, "pci"), KS_JOB_PCI, NULL, NULL);
+  ks_jobs_start(jobs, add_part(&scan, "tools"), KS_JOB_TOOLS, NULL, NULL);
+  ks_jobs_start(jobs, add_part(&scan, "nvml"), "probe-nvml", NULL, NULL);
+  ks_jobs_start(jobs, nodes, "probe-nodes", NULL, NULL);
+  json_object_set_new(facts, "variables", ks_system_read_variables());
+  json_object_set_new(facts, "modules", ks_system_read_modules());
+  finish_jobs(&scan, on_progress, data, cancellable);
+
+  if (may_have_new_nodes(facts)) {
+    ks_jobs_start(jobs, nodes, "probe-nodes", NULL, NULL);
+    json_object_set_new(facts, "modules", ks_system_read_modules());
+    finish_jobs(&scan, on_progress, data, cancellable);
+  }
+  if (json_object_get(facts, "libraries") == NULL)
+    json_object_set_new(facts, "libraries", ks_system_find_libraries());
+  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&facts);
+}
+
+static void
+start_tests(KsJobs *jobs, GPtrArray *offers)
+{
+  ks_foreach (KsOffer, offer, offers) {
+    json_t *driver = (json_t *)offer->driver;
+
+    if (offer->test != NULL || !offer->is_usable)
+      continue;
+    if (json_object_get(driver, "tests") == NULL)
+      json_object_set_new(driver, "tests", json_array());
+
+    json_t *test = json_pack("{si si}", "platform", (int)offer->device->platform_index, "device",
+                             (int)offer->device->device_index);
+    json_array_append_new(json_object_get(driver, "tests"), test);
+    ks_jobs_start(jobs, test, "test-device", ks_device_address(offer->device),
+                  g_strdupv(offer->device->environment));
+  }
+}
+
+static void
+drop_unfinished_tests(json_t *drivers)
+{
+  json_t *driver;
+  size_t i;
+
+  json_array_foreach (drivers, i, driver) {
+    json_t *tests = json_object_get(driver, "tests");
+
+    for (size_t j = json_array_size(tests); j-- > 0;) {
+      if (ks_facts_get_state(json_array_get(tests, j)) == KS_STATE_PENDING)
+        json_array_remove(tests, j);
+    }
+  }
+}
+
+/* Consumes `offers`. */
+static void
+run_tests(json_t *facts, GPtrArray *offers, KsFactsFunc on_progress, gpointer data,
+          GCancellable *cancellable)
+{
+  g_autoptr(KsJobs) jobs = ks_jobs_new(cancellable);
+
+  if (!g_cancellable_is_cancelled(cancellable))
+    start_tests(jobs, offers);
+  g_ptr_array_unref(offers);
+  while (ks_jobs_are_pending(jobs)) {
+    if (on_progress != NULL && !g_cancellable_is_cancelled(cancellable))
+      on_progress(facts, data);
+    ks_jobs_wait(jobs, 0);
+  }
+}
+
+static void
+test_cuda(json_t *facts, GCancellable *cancellable)
+{
+  if (json_object_get(facts, "cuda") != NULL || g_cancellable_is_cancelled(cancellable))
+    return;
+
+  g_autoptr(KsJobs) jobs = ks_jobs_new(cancellable);
+  g_autoptr(json_t) cuda = json_object();
+  ks_jobs_start(jobs, cuda, "test-cuda", NULL, NULL);
+  if (ks_facts_get_state(ks_jobs_wait(jobs, 0)) != KS_STATE_PENDING)
+    json_object_set(facts, "cuda", cuda);
+}
+
+gboolean
+ks_scan_test_devices(json_t *facts, KsFactsFunc on_progress, gpointer data,
+                     GCancellable *cancellable, GError **error)
+{
+  json_t *candidate;
+  size_t i;
+
+  if (ks_facts_is_snapshot(facts))
+    return TRUE;
+  run_tests(facts, ks_facts_list_offers(facts), on_progress, data, cancellable);
+  drop_unfinished_tests(json_object_get(facts, "drivers"));
+
+  /* One at a time: they may bring the same card, and that may allow only one context. */
+  json_array_foreach (get_candidates(facts), i, candidate) {
+    if (json_array_size(json_object_get(candidate, "gained")) > 0)
+      run_tests(facts, ks_driver_list_offers(candidate), on_progress, data, cancellable);
+    drop_unfinished_tests(get_candidates(facts));
+    if (!g_cancellable_is_cancelled(cancellable))
+      ks_fix_judge(candidate);
+  }
+  test_cuda(facts, cancellable);
+  return !g_cancellable_set_error_if_cancelled(cancellable, error);
+}
+
+/* A GPU's driver is often the slowest to answer, and must not lose to the CPU by that. */
+static gboolean
+awaits_gpu_driver(const json_t *facts)
+{
+  const json_t *driver;
+  size_t i;
+
+  json_array_foreach (json_object_get(facts, "drivers"), i, driver) {
+    const char *vendor = ks_json_get_text(driver, "vendor");
+
+    if (ks_facts_get_state(driver) == KS_STATE_PENDING && *vendor != '\0' &&
+        !g_str_equal(vendor, "pocl"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+has_wanted(const json_t *facts, const char *wanted)
+{
+  g_autoptr(GPtrArray) devices = ks_facts_list_devices(facts, NULL);
+
+  if (devices == NULL)
+    return FALSE;
+  if (wanted != NULL)
+    return ks_devices_find(devices, wanted, NULL) != NULL;
+
+  const KsDevice *best = ks_devices_best(devices);
+  return (best->kind == KS_DEVICE_GPU && !best->shares_host_memory) || !awaits_gpu_driver(facts);
+}
+
+static char *
+dup_warning(const json_t *facts)
+{
+  const json_t *fixes = json_object_get(facts, "fixes"), *driver;
+  g_autoptr(GString) text = g_string_new(ks_json_get_text(fixes, "detail"));
+  size_t i;
+
+  json_array_foreach (json_object_get(facts, "drivers"), i, driver) {
+    KsState state = ks_facts_get_state(driver);
+    g_autofree char *label = ks_driver_dup_label(driver);
+
+    if (state != KS_STATE_PENDING && state != KS_STATE_TIMED_OUT)
+      continue;
+    g_string_append(text, text->len > 0 ? "\n" : "");
+    g_string_append_printf(text,
+                           _("The driver %s did not answer in time, so its devices are left out. "
+                             "“kernelscope-cli doctor” checks it."),
+                           label);
+  }
+  return text->len > 0 ? g_strdup(text->str) : NULL;
+}
+
+GPtrArray *
+ks_scan_devices(const char *wanted, char **warning, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(json_t) facts = json_object();
+  g_autoptr(KsJobs) jobs = ks_jobs_new(cancellable);
+  Scan scan = {facts, jobs, FALSE};
+  double deadline = 0;
+  json_t *part;
+
+  start_scan(&scan);
+  while (ks_jobs_are_pending(jobs) && (part = ks_jobs_wait(jobs, deadline)) != NULL) {
+    follow_up(&scan, part);
+    if (deadline == 0 && ks_jobs_are_pending(jobs) && has_wanted(facts, wanted))
+      deadline = ks_now() + GRACE_SECONDS;
+  }
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return NULL;
+  if (warning != NULL)
+    *warning = dup_warning(facts);
+  return ks_facts_list_devices(facts, error);
+}

@@ -1,0 +1,33 @@
+/* The facts that need no driver. Each platform's folder implements all of this. */
+#pragma once
+
+#include "base/ks-json.h"
+
+/* The parts of the facts with these names. Opening the nodes can hang, so a worker does that. */
+json_t *ks_system_describe(void);
+json_t *ks_system_read_variables(void);
+json_t *ks_system_read_modules(void);
+json_t *ks_system_read_nodes(void);
+json_t *ks_system_read_pci(GError **error);
+json_t *ks_system_find_libraries(void);
+json_t *ks_system_find_ignored(const json_t *loader, const json_t *drivers);
+
+/* The "drivers" that `loader` would load, none of them probed yet. Notes in it where it looked. */
+json_t *ks_system_find_drivers(json_t *loader);
+
+/* The environment in which a worker's loader sees only `library`, or no driver for NULL. */
+GStrv ks_system_isolate_driver(const char *library);
+
+/* The "NAME=VALUE" with which a worker looks for libraries in `folder` first. */
+char *ks_system_extend_search_path(const char *folder);
+
+/* The file that loading `library` would lead to, or NULL. */
+char *ks_system_resolve_library(const char *library);
+
+/* The usual name and the vendor of a known library, whatever its folder and version; else NULL. */
+const char *ks_system_get_library_name(const char *library);
+const char *ks_system_get_library_vendor(const char *library);
+
+/* Runs the elevated step of ks-switch-step.h to its end. G_IO_ERROR_CANCELLED if the user declines.
+ */
+gboolean ks_system_run_switch(const char *uuid, const char *mode, guint *status, GError **error);

@@ -1,0 +1,16 @@
+/* The parts of ks_tree_build() that have files of their own. */
+#pragma once
+
+#include "machine/doctor/ks-diagnosis.h"
+#include "machine/tree/ks-node.h"
+
+/* Fills in the Mode column of a card's row, and the sentences on it. */
+void ks_tree_describe_mode(KsNode *node, const KsCard *card, const json_t *facts);
+
+/* What Windows says of a card. */
+void ks_tree_describe_adapter(KsNode *node, const KsCard *card, const json_t *facts);
+
+void ks_tree_add_software(KsNode *root, const KsDiagnosis *diagnosis);
+
+/* The Developer tools branch. */
+void ks_tree_add_tools(KsNode *software, const KsDiagnosis *diagnosis);

@@ -1,0 +1,248 @@
+#include "machine/tree/ks-tree.h"
+
+#include "base/ks-text.h"
+#include "machine/facts/ks-snapshot.h"
+#include "machine/tree/ks-tree-parts.h"
+
+/* The devices of another computer cannot be chosen. */
+static KsDevice *
+ref_device(KsDevice *device, const KsDiagnosis *diagnosis)
+{
+  return ks_facts_is_snapshot(diagnosis->facts) ? NULL : ks_device_ref(device);
+}
+
+static const char *
+get_verdict(const KsNode *node)
+{
+  return ((KsFinding *)node->findings->pdata[0])->title;
+}
+
+static void
+add_offer(KsNode *parent, const KsOffer *offer, const KsDiagnosis *diagnosis)
+{
+  KsNode *node = ks_node_new(parent, KS_NODE_DEVICE, offer->device->id, offer->device->runtime);
+  g_autofree char *ready =
+      g_strdup_printf(_("Kernels can run on %s through this OpenCL driver."), offer->device->name);
+
+  ks_set_string(&node->driver, offer->device->driver_version);
+  ks_node_add_findings(node, ks_diagnosis_get_findings(diagnosis, offer));
+  ks_node_add_findings(parent, node->findings);
+  if (ks_offer_works(offer)) {
+    node->device = ref_device(offer->device, diagnosis);
+    ks_node_set_status(node, KS_STATUS_READY, _("Ready"), ready);
+  } else {
+    ks_node_set_status(node, KS_STATUS_UNUSABLE, _("Not usable"), get_verdict(node));
+  }
+  ks_node_add_properties(node, ks_device_properties, offer->properties);
+  ks_node_add_properties(node, ks_kernel_properties, offer->test);
+  ks_node_add_properties(node, ks_platform_properties, offer->platform);
+}
+
+/* Lists the offers below a card or the CPU, which then stands for the best of them. Returns
+ * whether any works. */
+static gboolean
+add_offers(KsNode *node, GPtrArray *offers, const KsDiagnosis *diagnosis)
+{
+  g_autoptr(GPtrArray) usable = g_ptr_array_new();
+
+  ks_foreach (KsOffer, offer, offers) {
+    add_offer(node, offer, diagnosis);
+    if (ks_offer_works(offer))
+      g_ptr_array_add(usable, offer->device);
+  }
+
+  KsDevice *best = ks_devices_best(usable);
+  ks_foreach (KsOffer, offer, offers) {
+    if (offer->device == best) {
+      node->device = ref_device(best, diagnosis);
+      ks_node_add_properties(node, ks_device_properties, offer->properties);
+      ks_node_add_properties(node, ks_kernel_properties, offer->test);
+    }
+  }
+  return best != NULL;
+}
+
+static void
+add_link(KsNode *node, const char *label, const json_t *link)
+{
+  g_autofree char *text = g_strdup_printf(_("%g GT/s × %d"), ks_json_get_number(link, "speed"),
+                                          (int)ks_json_get_int(link, "width"));
+
+  if (link != NULL)
+    ks_node_add_detail(node, _("Card"), label, text);
+}
+
+static void
+describe_card(KsNode *node, const KsCard *card, const json_t *facts)
+{
+  const char *version = card->nvml != NULL
+                            ? ks_json_get_text(json_object_get(facts, "nvml"), "driver_version")
+                            : ks_json_get_text(card->pci, "driver_version");
+  /* A Windows service's name, such as "nvlddmkm", tells people nothing. */
+  gboolean is_named = !ks_facts_are_of_windows(facts) || *version == '\0';
+  g_autofree char *driver =
+      g_strjoin(" ", is_named ? ks_json_get_text(card->pci, "driver") : "", version, NULL);
+  const json_t *display = json_object_get(card->nvml, "display_active");
+  guint64 bytes = ks_json_get_int(card->nvml, "memory");
+  g_autofree char *memory = bytes > 0 ? ks_format_bytes(bytes) : NULL;
+
+  g_strstrip(driver);
+  ks_set_string(&node->driver, *driver == '\0' && card->pci != NULL ? _("None") : driver);
+  ks_node_add_detail(node, _("Card"), _("Driver"), node->driver);
+  ks_node_add_detail(node, _("Card"), _("Memory"), memory);
+  if (display != NULL)
+    ks_node_add_detail(node, _("Card"), _("Drives a display"),
+                       json_is_true(display) ? _("Yes") : _("No"));
+  ks_node_add_detail(node, _("Card"), _("Slot"), card->address);
+  add_link(node, _("PCIe link now"), json_object_get(card->pci, "link"));
+  add_link(node, _("PCIe link at best"), json_object_get(card->pci, "max_link"));
+  ks_tree_describe_mode(node, card, facts);
+  if (ks_facts_are_of_windows(facts))
+    ks_tree_describe_adapter(node, card, facts);
+}
+
+static void
+judge_working_card(KsNode *node)
+{
+  const KsCheck *test = node->checks->pdata[KS_LINK_TEST_KERNEL];
+
+  ks_node_set_status(node, KS_STATUS_READY, _("Ready"),
+                     test->state == KS_CHECK_PASSED
+                         ? _("This card is ready: it ran a test kernel and gave the right answer.")
+                         : _("OpenCL offers this card, which has yet to run the test kernel."));
+  ks_foreach (KsFinding, finding, node->findings) {
+    if (finding->severity > KS_SEVERITY_NOTE &&
+        (finding->link == KS_LINK_BUS || finding->link == KS_LINK_LOADER))
+      ks_node_set_status(node, KS_STATUS_WARNING, _("Usable"), finding->title);
+  }
+}
+
+static void
+judge_card(KsNode *node, const KsCardReport *report)
+{
+  if (report->works)
+    judge_working_card(node);
+  else if (report->stop != NULL && report->stop->severity == KS_SEVERITY_ERROR)
+    ks_node_set_status(node, KS_STATUS_UNUSABLE, _("Not usable"), report->stop->title);
+  else if (report->stop != NULL)
+    ks_node_set_status(node, KS_STATUS_NEUTRAL, _("Not in use"), report->stop->title);
+  else if (!ks_card_can_compute(report->card))
+    ks_node_set_status(node, KS_STATUS_NEUTRAL, _("No OpenCL"),
+                       _("No OpenCL driver offers this device. That is normal for the display chip "
+                         "of a server or a virtual machine, and for a neural processor."));
+  else if (report->card->has_twin)
+    ks_node_set_status(node, KS_STATUS_NEUTRAL, _("Unknown"),
+                       _("The OpenCL driver does not say which card each of its devices is, so "
+                         "they have rows of their own. This card may be one of them."));
+}
+
+static void
+add_card(KsNode *root, const KsCardReport *report, const KsDiagnosis *diagnosis)
+{
+  const KsCard *card = report->card;
+  g_autofree char *name = ks_card_dup_name(card);
+  g_autofree char *position = g_strdup_printf("%u", root->children->len);
+  KsNode *node = ks_node_new(root, ks_card_is_gpu(card) ? KS_NODE_GPU : KS_NODE_ACCELERATOR,
+                             *card->address != '\0' ? card->address : position, name);
+
+  node->address = g_strdup(card->address);
+  describe_card(node, card, diagnosis->facts);
+  g_ptr_array_unref(node->checks);
+  node->checks = g_ptr_array_ref(report->checks);
+  ks_node_add_findings(node, report->findings);
+  add_offers(node, card->offers, diagnosis);
+  judge_card(node, report);
+}
+
+static KsNode *
+add_cpu(KsNode *root, const KsDiagnosis *diagnosis)
+{
+  const json_t *system = json_object_get(diagnosis->facts, "system");
+  const char *name = ks_json_get_text(system, "cpu");
+  g_autofree char *plain = ks_name_tidy(*name != '\0' ? name : _("Processor"));
+  g_autofree char *threads = ks_format_count(ks_json_get_int(system, "threads"));
+  g_autoptr(GPtrArray) offers = g_ptr_array_new();
+  KsNode *node = ks_node_new(root, KS_NODE_CPU, "cpu", plain);
+
+  ks_foreach (KsOffer, offer, diagnosis->offers) {
+    if (offer->device->kind == KS_DEVICE_CPU)
+      g_ptr_array_add(offers, offer);
+  }
+  ks_node_add_detail(node, _("Processor"), _("Threads available"), threads);
+  ks_node_add_findings(node, ks_diagnosis_get_findings(diagnosis, ks_subject_cpu));
+
+  if (add_offers(node, offers, diagnosis))
+    ks_node_set_status(node, KS_STATUS_READY, _("Ready"),
+                       _("Kernels can run on this CPU. It is also what a GPU is compared with."));
+  else if (node->findings->len > 0)
+    ks_node_set_status(node, KS_STATUS_WARNING, _("No runtime"), get_verdict(node));
+  return node;
+}
+
+static gboolean
+is_scanning(const json_t *facts)
+{
+  return ks_facts_awaits_drivers(facts) ||
+         ks_facts_get_state(json_object_get(facts, "pci")) == KS_STATE_PENDING;
+}
+
+static char *
+sum_up(const KsNode *root, const KsNode *cpu, const json_t *facts)
+{
+  guint n_ready = 0, n_unusable = 0, n_idle = 0;
+
+  ks_foreach (KsNode, node, root->children) {
+    n_ready += node->kind == KS_NODE_GPU &&
+               (node->status == KS_STATUS_READY || node->status == KS_STATUS_WARNING);
+    n_idle +=
+        node->kind == KS_NODE_GPU && node->status == KS_STATUS_NEUTRAL && node->checks->len > 0;
+    n_unusable += node->kind == KS_NODE_GPU && node->status == KS_STATUS_UNUSABLE;
+  }
+
+  if (is_scanning(facts))
+    return g_strdup(_("Looking for devices…"));
+  if (n_ready > 0 && n_unusable > 0)
+    return g_strdup_printf(ngettext("%u of %u GPUs is ready.", "%u of %u GPUs are ready.", n_ready),
+                           n_ready, n_ready + n_unusable);
+  if (n_ready > 0)
+    return g_strdup_printf(ngettext("%u GPU is ready.", "%u GPUs are ready.", n_ready), n_ready);
+  if (cpu->status != KS_STATUS_READY)
+    return g_strdup(_("Neither a GPU nor the CPU can run kernels yet."));
+  if (n_unusable == 0 && ks_facts_get_state(json_object_get(facts, "pci")) != KS_STATE_OK)
+    return g_strdup(
+        _("OpenCL offers no GPU, and the PCI bus cannot be read. Kernels will run on the CPU."));
+  return g_strdup(n_unusable + n_idle > 0 ? _("No GPU is usable yet. Kernels will run on the CPU.")
+                                          : _("No GPU was found. Kernels will run on the CPU."));
+}
+
+static void
+describe_system(KsNode *root, const json_t *system)
+{
+  ks_node_add_detail(root, _("System"),
+                     g_str_equal(ks_json_get_text(system, "os"), "windows") ? _("System")
+                                                                            : _("Distribution"),
+                     ks_json_get_text(json_object_get(system, "distribution"), "name"));
+  ks_node_add_detail(root, _("System"), _("Linux kernel"), ks_json_get_text(system, "kernel"));
+  ks_node_add_detail(root, _("System"), _("Container"), ks_json_get_text(system, "container"));
+  ks_node_add_detail(root, _("System"), _("Scheduler"), ks_json_get_text(system, "scheduler"));
+}
+
+KsNode *
+ks_tree_build(const json_t *facts)
+{
+  KsNode *root = ks_node_new(NULL, KS_NODE_SOFTWARE, "", "");
+  g_autoptr(KsDiagnosis) diagnosis = ks_diagnosis_new(facts);
+
+  ks_foreach (KsCardReport, report, diagnosis->reports)
+    add_card(root, report, diagnosis);
+
+  KsNode *cpu = add_cpu(root, diagnosis);
+  ks_tree_add_software(root, diagnosis);
+  ks_foreach (KsNode, node, root->children)
+    ks_node_add_findings(root, node->findings);
+  ks_node_add_findings(root, diagnosis->findings);
+  describe_system(root, json_object_get(facts, "system"));
+  g_free(root->summary);
+  root->summary = sum_up(root, cpu, facts);
+  return root;
+}

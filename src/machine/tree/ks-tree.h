@@ -1,0 +1,11 @@
+/* The device tree, as a pure function of the facts in ks-facts.h, finished or not. */
+#pragma once
+
+#include "machine/tree/ks-node.h"
+
+/* The root is not a row: its summary is one sentence on the whole machine. Below it are the cards,
+ * the CPU and the software. */
+KsNode *ks_tree_build(const json_t *facts);
+
+/* The verdicts, checklists and findings as a Markdown document. */
+char *ks_tree_to_markdown(const KsNode *root);

@@ -1,0 +1,107 @@
+#include "model/device/ks-device.h"
+
+KsDevice *
+ks_device_new(void)
+{
+  return g_atomic_rc_box_new0(KsDevice);
+}
+
+KsDevice *
+ks_device_ref(KsDevice *device)
+{
+  return g_atomic_rc_box_acquire(device);
+}
+
+static void
+device_clear(gpointer data)
+{
+  KsDevice *device = data;
+
+  g_free(device->id);
+  g_free(device->name);
+  g_free(device->runtime);
+  g_free(device->driver_version);
+  g_strfreev(device->environment);
+  g_free(device->cl_name);
+}
+
+void
+ks_device_unref(KsDevice *device)
+{
+  g_atomic_rc_box_release_full(device, device_clear);
+}
+
+const char *
+ks_device_kind_key(KsDeviceKind kind)
+{
+  return kind == KS_DEVICE_GPU ? "gpu" : kind == KS_DEVICE_CPU ? "cpu" : "other";
+}
+
+json_t *
+ks_device_to_json(const KsDevice *device)
+{
+  return json_pack("{so ss so so si sb}", "name", ks_json_text(device->name), "kind",
+                   ks_device_kind_key(device->kind), "runtime", ks_json_text(device->runtime),
+                   "driver_version", ks_json_text(device->driver_version), "compute_units",
+                   (int)device->compute_units, "native", device->is_native);
+}
+
+json_t *
+ks_device_address(const KsDevice *device)
+{
+  return json_pack("{si si so}", "platform", (int)device->platform_index, "device",
+                   (int)device->device_index, "name", ks_json_text(device->cl_name));
+}
+
+/* Compute units mean different things to different makers, so a card's own memory comes first. */
+static gboolean
+is_better(const KsDevice *a, const KsDevice *b)
+{
+  if (a->kind != b->kind)
+    return a->kind < b->kind;
+  if (a->kind == KS_DEVICE_CPU)
+    return !a->is_pocl && b->is_pocl;
+  if (a->shares_host_memory != b->shares_host_memory)
+    return b->shares_host_memory;
+  return a->memory > b->memory;
+}
+
+KsDevice *
+ks_devices_best(GPtrArray *devices)
+{
+  KsDevice *best = NULL;
+
+  ks_foreach (KsDevice, device, devices) {
+    if (best == NULL || is_better(device, best))
+      best = device;
+  }
+  return best;
+}
+
+KsDevice *
+ks_devices_find(GPtrArray *devices, const char *text, GError **error)
+{
+  g_autoptr(GPtrArray) of_kind = g_ptr_array_new();
+  g_autoptr(GPtrArray) named = g_ptr_array_new();
+  g_autoptr(GString) choices = g_string_new(NULL);
+  g_autofree char *wanted = g_ascii_strdown(text, -1);
+
+  ks_foreach (KsDevice, device, devices) {
+    g_autofree char *label = g_strdup_printf("%s (%s)", device->name, device->runtime);
+    g_autofree char *names = g_strjoin(
+        "\n", label, device->cl_name, device->is_pocl ? "Portable Computing Language" : NULL, NULL);
+    g_autofree char *lower = g_ascii_strdown(names, -1);
+
+    if (g_strcmp0(device->id, text) == 0)
+      return device;
+    if (g_str_equal(wanted, ks_device_kind_key(device->kind)))
+      g_ptr_array_add(of_kind, device);
+    if (strstr(lower, wanted) != NULL)
+      g_ptr_array_add(named, device);
+    g_string_append_printf(choices, "%s%s", choices->len > 0 ? ", " : "", label);
+  }
+  if (of_kind->len + named->len == 0)
+    return ks_fail_null(error, KS_ERROR_NO_DEVICE,
+                        _("No usable device matches “%s”. Choose one of: %s."), text, choices->str);
+  return ks_devices_best(of_kind->len > 0 ? of_kind : named);
+}

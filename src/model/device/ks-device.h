@@ -1,0 +1,54 @@
+/* An OpenCL device, with all that a worker needs to reach it through its driver alone. */
+#pragma once
+
+#include "base/ks-json.h"
+
+typedef enum {
+  KS_DEVICE_GPU,
+  KS_DEVICE_CPU,
+  KS_DEVICE_OTHER,
+} KsDeviceKind;
+
+/* Reference counted, and not changed once the scan has filled it in. */
+typedef struct {
+  char *id;      /* the same after a restart or a change of order: settings keep this */
+  char *name;    /* for people: "NVIDIA H200", "AMD EPYC" */
+  char *runtime; /* for people: "PoCL 3.1", "NVIDIA CUDA" */
+  char *driver_version;
+  KsDeviceKind kind;
+  gboolean is_pocl;
+  gboolean is_native; /* no OpenCL device, but an example's C version in a result */
+
+  GStrv environment; /* for ks_worker_new(): limits the loader to this device's driver */
+  char *cl_name;     /* CL_DEVICE_NAME, to check that the two indices still lead here */
+  guint platform_index, device_index; /* as counted under that environment */
+
+  guint compute_units;
+  guint64 memory, max_allocation, local_memory; /* bytes */
+  gsize max_group_size, max_group_extent[3];
+  gboolean has_fp64, has_images;
+  gboolean shares_host_memory; /* as an integrated GPU does */
+  double watchdog; /* seconds after which Windows resets it in mid-kernel; 0 for never */
+} KsDevice;
+
+KsDevice *ks_device_new(void);
+KsDevice *ks_device_ref(KsDevice *device);
+void ks_device_unref(KsDevice *device);
+
+/* "gpu", "cpu" or "other", for JSON. */
+const char *ks_device_kind_key(KsDeviceKind kind);
+
+/* What results say of a device; it holds no paths. */
+json_t *ks_device_to_json(const KsDevice *device);
+
+/* What a request carries so that the worker can find the device with ks_cl_find_device(). */
+json_t *ks_device_address(const KsDevice *device);
+
+/* The one to use when nobody has chosen: the strongest GPU, else a CPU. NULL if there are none. */
+KsDevice *ks_devices_best(GPtrArray *devices);
+
+/* By id, by kind ("gpu", "cpu"), or by a part of the name or runtime, in any letter case. Where
+ * several match, the best of them. */
+KsDevice *ks_devices_find(GPtrArray *devices, const char *text, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsDevice, ks_device_unref)

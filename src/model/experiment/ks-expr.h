@@ -1,0 +1,17 @@
+/* The small expressions that sizes and values are written in: numbers, names such as "width" or
+ * "in.count", + - * / % << >>, comparisons, && ||, a ? b : c, brackets and a few functions. All
+ * arithmetic is in doubles. */
+#pragma once
+
+#include "base/ks-base.h"
+
+/* Gives a name's value, or an error that says why it has none. */
+typedef gboolean (*KsLookupFunc)(const char *name, double *value, gpointer data, GError **error);
+
+/* Whether an expression could refer to something of that name. */
+gboolean ks_expr_is_name(const char *text);
+
+/* Evaluates up to `capacity` expressions, separated by commas or as in "640x480". Returns how
+ * many there were, or 0 with an error. */
+guint ks_expr_evaluate(const char *text, double *values, guint capacity, KsLookupFunc lookup,
+                       gpointer data, GError **error);

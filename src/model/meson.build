@@ -1,0 +1,17 @@
+model_lib = static_library('ks-model',
+  'device/ks-device.c',
+  'device/ks-peaks.c',
+  'experiment/ks-experiment-file.c',
+  'experiment/ks-experiment-save.c',
+  'experiment/ks-experiment.c',
+  'experiment/ks-expr.c',
+  'experiment/ks-relocate.c',
+  'experiment/ks-sampler.c',
+  'program/ks-program.c',
+  'result/ks-result-json.c',
+  'result/ks-result-read.c',
+  'result/ks-result.c',
+  'result/ks-verdict.c',
+  dependencies: array_dep,
+)
+model_dep = declare_dependency(link_with: model_lib, dependencies: array_dep)

@@ -1,0 +1,468 @@
+#include "model/program/ks-program.h"
+
+/* More would bury the first error, which is usually the cause of the rest. */
+#define ERRORS_LISTED 20
+
+/* Every plan copies a value, and devices take only a few KiB of them. */
+#define MAX_VALUE_SIZE (1 << 16)
+
+static const char *const severity_keys[] = {"note", "warning", "error", NULL};
+static const char *const kind_keys[] = {"value",   "buffer",      "local", "image",
+                                        "sampler", "unsupported", NULL};
+
+const char *
+ks_severity_key(KsSeverity severity)
+{
+  return severity_keys[severity];
+}
+
+static void
+message_free(gpointer data)
+{
+  KsMessage *message = data;
+
+  g_free(message->file);
+  g_free(message->text);
+  g_free(message);
+}
+
+static void
+macro_free(gpointer data)
+{
+  g_free(((KsMacroUse *)data)->name);
+  g_free(((KsMacroUse *)data)->fallback);
+  g_free(data);
+}
+
+static void
+field_free(gpointer data)
+{
+  g_free(((KsField *)data)->name);
+  g_free(data);
+}
+
+static void
+param_free(gpointer data)
+{
+  KsParam *param = data;
+
+  g_free(param->name);
+  g_free(param->type_name);
+  g_free(param->sides[0]);
+  g_free(param->sides[1]);
+  g_ptr_array_unref(param->fields);
+  g_ptr_array_unref(param->members);
+  g_free(param);
+}
+
+static void
+kernel_free(gpointer data)
+{
+  KsKernel *kernel = data;
+
+  g_free(kernel->name);
+  for (gsize i = 0; i < 3; i++)
+    g_free(kernel->bounds[i]);
+  g_ptr_array_unref(kernel->params);
+  g_free(kernel);
+}
+
+KsProgram *
+ks_program_new(void)
+{
+  KsProgram *program = g_atomic_rc_box_new0(KsProgram);
+
+  program->kernels = g_ptr_array_new_with_free_func(kernel_free);
+  program->messages = g_ptr_array_new_with_free_func(message_free);
+  program->macros = g_ptr_array_new_with_free_func(macro_free);
+  program->causes = g_new0(char *, 1);
+  program->log = g_strdup("");
+  return program;
+}
+
+KsProgram *
+ks_program_ref(KsProgram *program)
+{
+  return g_atomic_rc_box_acquire(program);
+}
+
+static void
+program_clear(gpointer data)
+{
+  KsProgram *program = data;
+
+  g_ptr_array_unref(program->kernels);
+  g_ptr_array_unref(program->messages);
+  g_ptr_array_unref(program->macros);
+  g_strfreev(program->causes);
+  g_free(program->missing_header);
+  g_strfreev(program->headers);
+  g_free(program->log);
+}
+
+void
+ks_program_unref(KsProgram *program)
+{
+  g_atomic_rc_box_release_full(program, program_clear);
+}
+
+KsKernel *
+ks_program_add_kernel(KsProgram *program, const char *name)
+{
+  KsKernel *kernel = g_new(KsKernel, 1);
+
+  *kernel = (KsKernel){g_strdup(name), g_ptr_array_new_with_free_func(param_free), .n_axes = 1,
+                       .bounds = {g_strdup(""), g_strdup(""), g_strdup("")}};
+  g_ptr_array_add(program->kernels, kernel);
+  return kernel;
+}
+
+static KsParam *
+add_param(GPtrArray *list, const char *name, const char *type_name)
+{
+  KsParam *param = g_new(KsParam, 1);
+
+  *param = (KsParam){
+      g_strdup(name), g_strdup(type_name), .fields = g_ptr_array_new_with_free_func(field_free),
+      .members = g_ptr_array_new_with_free_func(param_free), .sides = {g_strdup(""), g_strdup("")}};
+  g_ptr_array_add(list, param);
+  return param;
+}
+
+KsParam *
+ks_kernel_add_param(KsKernel *kernel, const char *name, const char *type_name)
+{
+  return add_param(kernel->params, name, type_name);
+}
+
+KsField *
+ks_param_add_field(KsParam *param, const char *name, KsDtype dtype, guint lanes, gsize offset)
+{
+  KsField *field = g_new(KsField, 1);
+
+  *field = (KsField){g_strdup(name), dtype, lanes, offset};
+  g_ptr_array_add(param->fields, field);
+  return field;
+}
+
+KsMacroUse *
+ks_program_add_macro(KsProgram *program, const char *name)
+{
+  KsMacroUse *macro = g_new(KsMacroUse, 1);
+
+  *macro = (KsMacroUse){g_strdup(name), g_strdup("")};
+  g_ptr_array_add(program->macros, macro);
+  return macro;
+}
+
+KsMessage *
+ks_program_add_message(KsProgram *program, KsSeverity severity, const char *file, const char *text)
+{
+  KsMessage *message = g_new(KsMessage, 1);
+
+  *message = (KsMessage){severity, g_strdup(file), .text = g_strdup(text)};
+  g_ptr_array_add(program->messages, message);
+  return message;
+}
+
+const KsKernel *
+ks_program_find_kernel(const KsProgram *program, const char *name)
+{
+  ks_foreach (KsKernel, kernel, program->kernels) {
+    if (*name == '\0' || g_str_equal(kernel->name, name))
+      return kernel;
+  }
+  return NULL;
+}
+
+char *
+ks_program_list_kernels(const KsProgram *program)
+{
+  GString *names = g_string_new(NULL);
+
+  ks_foreach (KsKernel, kernel, program->kernels)
+    g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", kernel->name);
+  return g_string_free(names, FALSE);
+}
+
+const KsParam *
+ks_kernel_find_param(const KsKernel *kernel, const char *name)
+{
+  ks_foreach (KsParam, param, kernel->params) {
+    if (g_str_equal(param->name, name))
+      return param;
+  }
+  return NULL;
+}
+
+guint
+ks_param_count_values(const KsParam *param)
+{
+  guint count = 0;
+
+  ks_foreach (KsField, field, param->fields)
+    count += field->lanes;
+  return count;
+}
+
+char *
+ks_param_describe(const KsParam *param)
+{
+  switch (param->kind) {
+  case KS_PARAM_BUFFER:
+    return g_strconcat(param->is_constant ? "__constant "
+                       : param->read_only ? "__global const "
+                                          : "__global ",
+                       param->type_name, " *", NULL);
+  case KS_PARAM_LOCAL:
+    return g_strconcat("__local ", param->type_name, " *", NULL);
+  case KS_PARAM_IMAGE:
+    return g_strconcat(param->read_only    ? "read_only "
+                       : param->write_only ? "write_only "
+                                           : "read_write ",
+                       param->type_name, NULL);
+  default:
+    return g_strdup(param->type_name);
+  }
+}
+
+char *
+ks_message_to_string(const KsMessage *message)
+{
+  const char *severities[] = {_("note"), _("warning"), _("error")};
+  GString *text = g_string_new(message->file);
+
+  if (message->line > 0)
+    g_string_append_printf(text, ":%u", message->line);
+  if (message->column > 0)
+    g_string_append_printf(text, ":%u", message->column);
+  g_string_append_printf(text, "%s%s: %s", text->len > 0 ? ": " : "", severities[message->severity],
+                         message->text);
+  return g_string_free(text, FALSE);
+}
+
+gboolean
+ks_program_check(const KsProgram *program, GError **error)
+{
+  if (program->built)
+    return program->kernels->len > 0 ||
+           ks_fail(error, KS_ERROR_BUILD,
+                   _("The source holds no kernel. Put __kernel in front of the function to run."));
+
+  g_autoptr(GString) text = g_string_new(_("The source does not build. Correct it and run again."));
+  guint n_listed = 0;
+
+  for (char **cause = program->causes; *cause != NULL; cause++)
+    g_string_append_printf(text, "\n%s", *cause);
+  ks_foreach (KsMessage, message, program->messages) {
+    g_autofree char *line = ks_message_to_string(message);
+
+    if (message->severity == KS_SEVERITY_ERROR && n_listed++ < ERRORS_LISTED)
+      g_string_append_printf(text, "\n%s", line);
+  }
+  return ks_fail(error, KS_ERROR_BUILD, "%s", text->str);
+}
+
+static json_t *
+param_to_json(const KsParam *param)
+{
+  json_t *fields = json_array();
+
+  ks_foreach (KsField, field, param->fields)
+    json_array_append_new(fields,
+                          json_pack("{so ss si sI}", "name", ks_json_text(field->name), "dtype",
+                                    ks_dtype_name(field->dtype), "lanes", (int)field->lanes,
+                                    "offset", (json_int_t)field->offset));
+  return json_pack("{so so ss sb sb sb sI sb si so s[ss] sb}", "name", ks_json_text(param->name),
+                   "type", ks_json_text(param->type_name), "kind", kind_keys[param->kind],
+                   "read_only", param->read_only, "write_only", param->write_only, "constant",
+                   param->is_constant, "size", (json_int_t)param->size, "struct", param->is_struct,
+                   "image_axes", (int)param->image_axes, "fields", fields, "sides", param->sides[0],
+                   param->sides[1], "sides_are_sure", param->sides_are_sure);
+}
+
+static json_t *
+kernel_to_json(const KsKernel *kernel)
+{
+  json_t *params = json_array();
+
+  ks_foreach (KsParam, param, kernel->params)
+    json_array_append_new(params, param_to_json(param));
+  return json_pack("{so so si sb s[III] sI sI sI s[sss]}", "name", ks_json_text(kernel->name),
+                   "arguments", params, "axes", (int)kernel->n_axes, "uses_groups",
+                   kernel->uses_groups, "required_local", (json_int_t)kernel->required_local[0],
+                   (json_int_t)kernel->required_local[1], (json_int_t)kernel->required_local[2],
+                   "max_group_size", (json_int_t)kernel->max_group_size, "local_memory",
+                   (json_int_t)kernel->local_memory, "private_memory",
+                   (json_int_t)kernel->private_memory, "bounds", kernel->bounds[0],
+                   kernel->bounds[1], kernel->bounds[2]);
+}
+
+json_t *
+ks_program_to_json(const KsProgram *program)
+{
+  json_t *kernels = json_array(), *messages = json_array(), *macros = json_array();
+
+  ks_foreach (KsMacroUse, macro, program->macros)
+    json_array_append_new(macros, json_pack("{so so}", "name", ks_json_text(macro->name), "default",
+                                            ks_json_text(macro->fallback)));
+  ks_foreach (KsKernel, kernel, program->kernels)
+    json_array_append_new(kernels, kernel_to_json(kernel));
+  ks_foreach (KsMessage, message, program->messages)
+    json_array_append_new(
+        messages, json_pack("{ss so si si so}", "severity", severity_keys[message->severity],
+                            "file", ks_json_text(message->file), "line", (int)message->line,
+                            "column", (int)message->column, "text", ks_json_text(message->text)));
+  return json_pack("{sb so so so so}", "built", program->built, "macros", macros, "kernels",
+                   kernels, "messages", messages, "log", ks_json_text(program->log));
+}
+
+/* The last key stands for any that is unknown. */
+static guint
+get_key(const json_t *object, const char *name, const char *const *keys)
+{
+  guint i = 0;
+
+  while (keys[i + 1] != NULL && !g_str_equal(keys[i], ks_json_get_text(object, name)))
+    i++;
+  return i;
+}
+
+static void
+read_texts(const json_t *object, const char *key, char **slots, gsize n_slots)
+{
+  g_auto(GStrv) texts = ks_json_dup_strv(object, key);
+
+  for (gsize i = 0; i < n_slots && texts[i] != NULL; i++)
+    ks_set_string(&slots[i], texts[i]);
+}
+
+/* "box.min" for "box.min.2": the elements of an array of numbers are one member. */
+static char *
+name_member(const KsParam *param, const KsField *field)
+{
+  char *name = g_strconcat(param->name, ".", field->name, NULL), *dot;
+
+  while ((dot = strrchr(name, '.')) != NULL && g_ascii_isdigit(dot[1]))
+    *dot = '\0';
+  return name;
+}
+
+static void
+list_members(KsParam *param)
+{
+  KsParam *member = NULL;
+
+  ks_foreach (KsField, field, param->fields) {
+    g_autofree char *name = name_member(param, field);
+    g_autoptr(GString) type = g_string_new(ks_dtype_info(field->dtype)->cl_name);
+
+    if (member == NULL || !g_str_equal(member->name, name)) {
+      member = add_param(param->members, name, "");
+      member->offset = field->offset;
+    }
+    ks_param_add_field(member, "", field->dtype, field->lanes, field->offset - member->offset);
+    member->size = field->offset - member->offset + field->lanes * ks_dtype_size(field->dtype);
+    if (field->lanes > 1)
+      g_string_append_printf(type, "%u", field->lanes);
+    if (member->fields->len > 1)
+      g_string_append_printf(type, "[%u]", member->fields->len);
+    ks_set_string(&member->type_name, type->str);
+  }
+}
+
+/* Plans write each field into a block of the parameter's size. */
+static gboolean
+has_layout(const KsParam *param)
+{
+  gsize end = 0, max_size = param->kind == KS_PARAM_VALUE ? MAX_VALUE_SIZE : G_MAXINT32;
+
+  if (param->fields->len == 0 || param->size > max_size)
+    return FALSE;
+  ks_foreach (KsField, field, param->fields) {
+    if (field->offset < end || field->offset > param->size)
+      return FALSE;
+    end = field->offset + field->lanes * ks_dtype_size(field->dtype);
+  }
+
+  const KsField *first = param->fields->pdata[0];
+  gsize plain_size = (first->lanes == 3 ? 4 : first->lanes) * ks_dtype_size(first->dtype);
+  return end <= param->size &&
+         (param->is_struct ||
+          (param->fields->len == 1 && first->offset == 0 && param->size == plain_size));
+}
+
+static void
+read_param(KsKernel *kernel, const json_t *object)
+{
+  KsParam *param = ks_kernel_add_param(kernel, ks_json_get_text(object, "name"),
+                                       ks_json_get_text(object, "type"));
+  const json_t *field;
+  size_t i;
+
+  param->kind = get_key(object, "kind", kind_keys);
+  param->read_only = ks_json_get_bool(object, "read_only");
+  param->write_only = ks_json_get_bool(object, "write_only");
+  param->is_constant = ks_json_get_bool(object, "constant");
+  param->size = ks_json_get_int(object, "size");
+  param->sides_are_sure = ks_json_get_bool(object, "sides_are_sure");
+  read_texts(object, "sides", param->sides, 2);
+  param->is_struct = ks_json_get_bool(object, "struct");
+  param->image_axes = ks_json_get_int(object, "image_axes");
+  json_array_foreach (json_object_get(object, "fields"), i, field) {
+    KsDtype dtype = KS_UINT8;
+
+    ks_dtype_parse(ks_json_get_text(field, "dtype"), &dtype);
+    ks_param_add_field(param, ks_json_get_text(field, "name"), dtype,
+                       CLAMP(ks_json_get_int(field, "lanes"), 1, 16),
+                       ks_json_get_int(field, "offset"));
+  }
+  if (param->kind <= KS_PARAM_LOCAL && !has_layout(param))
+    param->kind = KS_PARAM_UNSUPPORTED;
+  if (param->kind == KS_PARAM_VALUE && param->is_struct)
+    list_members(param);
+}
+
+static void
+read_kernel(KsProgram *program, const json_t *object)
+{
+  KsKernel *kernel = ks_program_add_kernel(program, ks_json_get_text(object, "name"));
+  const json_t *param;
+  size_t i;
+
+  json_array_foreach (json_object_get(object, "arguments"), i, param)
+    read_param(kernel, param);
+  for (i = 0; i < 3; i++)
+    kernel->required_local[i] =
+        json_integer_value(json_array_get(json_object_get(object, "required_local"), i));
+  for (i = 1; i < 3 && kernel->required_local[0] > 0; i++)
+    kernel->required_local[i] = MAX(kernel->required_local[i], 1);
+  kernel->n_axes = CLAMP(ks_json_get_int(object, "axes"), 1, 3);
+  read_texts(object, "bounds", kernel->bounds, 3);
+  kernel->uses_groups = ks_json_get_bool(object, "uses_groups");
+  kernel->max_group_size = ks_json_get_int(object, "max_group_size");
+  kernel->local_memory = ks_json_get_int(object, "local_memory");
+  kernel->private_memory = ks_json_get_int(object, "private_memory");
+}
+
+KsProgram *
+ks_program_from_json(const json_t *object)
+{
+  KsProgram *program = ks_program_new();
+  const json_t *item;
+  size_t i;
+
+  program->built = ks_json_get_bool(object, "built");
+  ks_set_string(&program->log, ks_json_get_text(object, "log"));
+  json_array_foreach (json_object_get(object, "kernels"), i, item)
+    read_kernel(program, item);
+  json_array_foreach (json_object_get(object, "messages"), i, item) {
+    KsMessage *message =
+        ks_program_add_message(program, get_key(item, "severity", severity_keys),
+                               ks_json_get_text(item, "file"), ks_json_get_text(item, "text"));
+
+    message->line = ks_json_get_int(item, "line");
+    message->column = ks_json_get_int(item, "column");
+  }
+  return program;
+}

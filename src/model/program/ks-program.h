@@ -1,0 +1,135 @@
+/* What building a source on a device told us: its kernels, or the compiler's complaints. */
+#pragma once
+
+#include "array/ks-dtype.h"
+#include "base/ks-json.h"
+
+typedef enum {
+  KS_SEVERITY_NOTE,
+  KS_SEVERITY_WARNING,
+  KS_SEVERITY_ERROR,
+} KsSeverity;
+
+/* "note", "warning" or "error", for JSON. */
+const char *ks_severity_key(KsSeverity severity);
+
+/* The file of a worker's message about the text that it was given to build. */
+#define KS_GIVEN_TEXT "<source>"
+
+typedef struct {
+  KsSeverity severity;
+  char *file;         /* as the source names it: "blur.cl"; "" if the message has no place */
+  guint line, column; /* from 1; 0 if unknown */
+  char *text;
+} KsMessage;
+
+/* A number or a vector, as the device lays it out; or a struct of them. */
+typedef struct {
+  char *name; /* of a struct's field, such as "pos" or "box.min.2"; otherwise "" */
+  KsDtype dtype;
+  guint lanes; /* 1 for a scalar; a 3-vector takes the room of 4 */
+  gsize offset;
+} KsField;
+
+#define KS_MAX_FIELDS 16384 /* of one struct */
+
+typedef enum {
+  KS_PARAM_VALUE,  /* passed by value */
+  KS_PARAM_BUFFER, /* a __global or __constant pointer */
+  KS_PARAM_LOCAL,
+  KS_PARAM_IMAGE,
+  KS_PARAM_SAMPLER,
+  KS_PARAM_UNSUPPORTED,
+} KsParamKind;
+
+typedef struct {
+  char *name;
+  char *type_name; /* as written, without qualifiers or "*": "float4", "real", "image2d_t" */
+  KsParamKind kind;
+  gboolean read_only, write_only; /* as declared */
+  gboolean is_constant;           /* __constant */
+
+  /* The value, or what the pointer points to. An image has a field for each kind of pixel that
+   * the kernel may access: float, uint or int. */
+  gsize size;
+  GPtrArray *fields; /* KsField: one, unless it is a struct */
+  gboolean is_struct;
+  guint image_axes;
+
+  /* Of a struct passed by value, outside the worker: a KsParam such as "box.min" for each number,
+   * vector or array of them. Its fields count from its own `offset`. */
+  GPtrArray *members;
+  gsize offset;
+
+  /* A buffer's width and height as the kernel's indices suggest them: expressions, or "". */
+  char *sides[2];
+  gboolean sides_are_sure; /* the kernel indexes it in one way only */
+} KsParam;
+
+typedef struct {
+  char *name;
+  GPtrArray *params;       /* KsParam */
+  guint n_axes;            /* the highest axis its source asks about: 1, 2 or 3 */
+  gboolean uses_groups;    /* local memory or group ids: the local size can change the answer */
+  gsize required_local[3]; /* reqd_work_group_size, or zeros */
+  char *bounds[3];         /* what each global id seems to stay below: an expression, or "" */
+  gsize max_group_size;
+  guint64 local_memory, private_memory; /* bytes */
+} KsKernel;
+
+/* A macro that the source expects from outside. */
+typedef struct {
+  char *name;
+  char *fallback;     /* what the source defines it as otherwise, or "" */
+  gboolean is_needed; /* the build failed for want of it; otherwise an #if tests it */
+} KsMacroUse;
+
+/* Reference counted and never changed. */
+typedef struct {
+  gboolean built;
+  GPtrArray *kernels;   /* KsKernel, in source order; empty unless built */
+  GPtrArray *messages;  /* KsMessage */
+  GPtrArray *macros;    /* KsMacroUse */
+  GStrv causes;         /* why it did not build, in plain words, where that is known */
+  char *missing_header; /* an included file that was not found, as written; or NULL */
+  GStrv headers;        /* the paths of the included files that were; NULL in a worker */
+  char *log;            /* the compiler's own words */
+} KsProgram;
+
+KsProgram *ks_program_new(void);
+KsProgram *ks_program_ref(KsProgram *program);
+void ks_program_unref(KsProgram *program);
+
+/* Each returns a new, empty item that its parent owns. */
+KsKernel *ks_program_add_kernel(KsProgram *program, const char *name);
+KsParam *ks_kernel_add_param(KsKernel *kernel, const char *name, const char *type_name);
+KsField *ks_param_add_field(KsParam *param, const char *name, KsDtype dtype, guint lanes,
+                            gsize offset);
+KsMacroUse *ks_program_add_macro(KsProgram *program, const char *name);
+KsMessage *ks_program_add_message(KsProgram *program, KsSeverity severity, const char *file,
+                                  const char *text);
+
+/* "a, b, c", for a message. */
+char *ks_program_list_kernels(const KsProgram *program);
+
+/* An empty name finds the first kernel. */
+const KsKernel *ks_program_find_kernel(const KsProgram *program, const char *name);
+const KsParam *ks_kernel_find_param(const KsKernel *kernel, const char *name);
+
+/* The numbers in one value, over all its fields. */
+guint ks_param_count_values(const KsParam *param);
+
+/* "__global const float *", for people. */
+char *ks_param_describe(const KsParam *param);
+
+/* "blur.cl:12:5: error: ..." */
+char *ks_message_to_string(const KsMessage *message);
+
+/* TRUE if it built and holds a kernel; otherwise KS_ERROR_BUILD, listing the errors. */
+gboolean ks_program_check(const KsProgram *program, GError **error);
+
+/* For the worker's reply and for `inspect --json`. */
+json_t *ks_program_to_json(const KsProgram *program);
+KsProgram *ks_program_from_json(const json_t *object);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsProgram, ks_program_unref)

@@ -1,0 +1,367 @@
+#include "model/result/ks-result.h"
+
+#include "base/ks-text.h"
+#include "model/experiment/ks-experiment-file.h"
+
+#define COMPILE_ALLOWANCE 1.0
+
+const char *const ks_timing_state_keys[] = {
+    [KS_TIMING_DONE] = "done",
+    [KS_TIMING_TIMED_OUT] = "timed-out",
+    [KS_TIMING_SKIPPED] = "skipped",
+    [KS_TIMING_FAILED] = "failed",
+    NULL,
+};
+
+static int
+compare_doubles(gconstpointer a, gconstpointer b)
+{
+  double x = *(const double *)a, y = *(const double *)b;
+
+  return (x > y) - (x < y);
+}
+
+/* Interpolates between neighbours, as NumPy and R do by default. */
+static double
+quantile(GArray *sorted, double share)
+{
+  double position = share * (sorted->len - 1);
+  guint below = (guint)position;
+  double low = g_array_index(sorted, double, below);
+  double high = g_array_index(sorted, double, MIN(below + 1, sorted->len - 1));
+
+  return low + (high - low) * (position - below);
+}
+
+static GArray *
+values_new(void)
+{
+  return g_array_new(FALSE, FALSE, sizeof(double));
+}
+
+void
+ks_samples_add(KsSamples *samples, double seconds)
+{
+  if (samples->values == NULL)
+    samples->values = values_new();
+  g_array_append_val(samples->values, seconds);
+
+  g_autoptr(GArray) sorted = g_array_copy(samples->values);
+  g_array_sort(sorted, compare_doubles);
+  samples->q1 = quantile(sorted, 0.25);
+  samples->median = quantile(sorted, 0.5);
+  samples->q3 = quantile(sorted, 0.75);
+}
+
+KsComparison *
+ks_comparison_new(const char *buffer)
+{
+  KsComparison *comparison = g_new0(KsComparison, 1);
+
+  comparison->buffer = g_strdup(buffer);
+  return comparison;
+}
+
+void
+ks_comparison_free(KsComparison *comparison)
+{
+  g_free(comparison->buffer);
+  g_free(comparison->first_place);
+  g_free(comparison);
+}
+
+const KsComparison *
+ks_comparisons_find_mismatch(GPtrArray *comparisons)
+{
+  ks_foreach (KsComparison, comparison, comparisons) {
+    if (!comparison->matches)
+      return comparison;
+  }
+  return NULL;
+}
+
+static KsComparison *
+comparison_copy(const KsComparison *comparison)
+{
+  KsComparison *copy = g_memdup2(comparison, sizeof *comparison);
+
+  copy->buffer = g_strdup(comparison->buffer);
+  copy->first_place = g_strdup(comparison->first_place);
+  return copy;
+}
+
+static void
+step_free(gpointer data)
+{
+  KsStepTime *step = data;
+
+  g_free(step->kernel);
+  g_array_unref(step->time.values);
+  g_free(step);
+}
+
+KsTiming *
+ks_timing_new(KsDevice *device, guint threads)
+{
+  KsTiming *timing = g_atomic_rc_box_new0(KsTiming);
+
+  timing->device = ks_device_ref(device);
+  timing->threads = threads;
+  timing->kernel.values = values_new();
+  timing->total.values = values_new();
+  timing->upload.values = values_new();
+  timing->launch.values = values_new();
+  timing->download.values = values_new();
+  timing->unpinned.values = values_new();
+  timing->steps = g_ptr_array_new_with_free_func(step_free);
+  timing->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
+  return timing;
+}
+
+KsTiming *
+ks_timing_ref(KsTiming *timing)
+{
+  return g_atomic_rc_box_acquire(timing);
+}
+
+static void
+timing_clear(gpointer data)
+{
+  KsTiming *timing = data;
+
+  ks_device_unref(timing->device);
+  g_free(timing->problem);
+  g_array_unref(timing->kernel.values);
+  g_array_unref(timing->total.values);
+  g_array_unref(timing->upload.values);
+  g_array_unref(timing->launch.values);
+  g_array_unref(timing->download.values);
+  g_array_unref(timing->unpinned.values);
+  g_ptr_array_unref(timing->steps);
+  g_ptr_array_unref(timing->comparisons);
+}
+
+void
+ks_timing_unref(KsTiming *timing)
+{
+  g_atomic_rc_box_release_full(timing, timing_clear);
+}
+
+double
+ks_timing_get_step_share(const KsTiming *timing, const KsStepTime *step)
+{
+  double sum = 0;
+
+  ks_foreach (KsStepTime, other, timing->steps)
+    sum += other->time.median;
+  return sum > 0 ? step->time.median / sum : 0;
+}
+
+KsStepTime *
+ks_timing_add_step(KsTiming *timing, const char *kernel)
+{
+  KsStepTime *step = g_new0(KsStepTime, 1);
+
+  step->kernel = g_strdup(kernel);
+  step->time.values = values_new();
+  g_ptr_array_add(timing->steps, step);
+  return step;
+}
+
+char *
+ks_step_time_dup_memory(const KsStepTime *step)
+{
+  g_autofree char *group = ks_format_bytes(step->local_memory);
+  g_autofree char *item = ks_format_bytes(step->private_memory);
+  /* NVIDIA's driver counts one byte for a kernel that declares no local memory. */
+  gboolean has_local = step->local_memory > 1;
+
+  if (has_local && step->private_memory > 0)
+    return g_strdup_printf(_("%s local a group, %s private an item"), group, item);
+  if (has_local)
+    return g_strdup_printf(_("%s local a group"), group);
+  return step->private_memory > 0 ? g_strdup_printf(_("%s private an item"), item) : NULL;
+}
+
+double
+ks_timing_get_bound(const KsTiming *timing)
+{
+  if (timing->total.median > 0)
+    return MIN(timing->at_least, timing->total.median);
+  /* A runtime such as PoCL finishes compiling inside the first execution. */
+  return MAX(timing->at_least - MAX(timing->build, COMPILE_ALLOWANCE), 0);
+}
+
+char *
+ks_timing_dup_label(const KsTiming *timing)
+{
+  if (!ks_timing_is_cpu(timing))
+    return g_strdup(timing->device->name);
+  if (timing->cores_are_shared || timing->threads == 1)
+    return g_strdup_printf(ngettext("%u CPU thread", "%u CPU threads", timing->threads),
+                           timing->threads);
+  return g_strdup_printf(ngettext("%u CPU core", "%u CPU cores", timing->threads), timing->threads);
+}
+
+char *
+ks_timing_dup_detail(const KsTiming *timing)
+{
+  const KsDevice *device = timing->device;
+
+  if (device->kind == KS_DEVICE_CPU)
+    return g_strdup_printf("%s, %s", device->name, device->runtime);
+  if (device->driver_version == NULL || strstr(device->runtime, device->driver_version) != NULL)
+    return g_strdup(device->runtime);
+  return g_strdup_printf("%s %s", device->runtime, device->driver_version);
+}
+
+static void
+buffer_clear(gpointer data)
+{
+  KsResultBuffer *buffer = data;
+
+  g_free(buffer->name);
+  g_clear_pointer(&buffer->before, ks_array_unref);
+  g_clear_pointer(&buffer->after, ks_array_unref);
+  g_clear_pointer(&buffer->reference, ks_array_unref);
+  json_decref(buffer->saved_before);
+  json_decref(buffer->saved_after);
+}
+
+static void
+buffer_unref(gpointer buffer)
+{
+  g_atomic_rc_box_release_full(buffer, buffer_clear);
+}
+
+static void
+notice_free(gpointer data)
+{
+  KsNotice *notice = data;
+
+  g_free(notice->code);
+  g_free(notice->text);
+  g_free(notice);
+}
+
+KsResult *
+ks_result_new(void)
+{
+  KsResult *result = g_atomic_rc_box_new0(KsResult);
+
+  result->time = g_date_time_new_now_local();
+  result->baselines = g_ptr_array_new_with_free_func((GDestroyNotify)ks_timing_unref);
+  result->buffers = g_ptr_array_new_with_free_func(buffer_unref);
+  result->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
+  result->notices = g_ptr_array_new_with_free_func(notice_free);
+  return result;
+}
+
+KsResult *
+ks_result_copy(const KsResult *result)
+{
+  KsResult *copy = ks_result_new();
+
+  copy->title = g_strdup(result->title);
+  copy->source_name = g_strdup(result->source_name);
+  copy->setup = g_strdup(result->setup);
+  copy->options = g_strdup(result->options);
+  copy->software = g_strdup(result->software);
+  copy->is_saved = result->is_saved;
+  copy->source = g_strdup(result->source);
+  g_date_time_unref(copy->time);
+  copy->time = g_date_time_ref(result->time);
+  copy->device = result->device != NULL ? ks_timing_ref(result->device) : NULL;
+  copy->pending = result->pending;
+  copy->tolerance = result->tolerance;
+  copy->workload = result->workload;
+  copy->peaks = result->peaks;
+  copy->printed = g_strdup(result->printed);
+  copy->printed_dropped = result->printed_dropped;
+
+  ks_foreach (KsTiming, baseline, result->baselines)
+    g_ptr_array_add(copy->baselines, ks_timing_ref(baseline));
+  ks_foreach (KsResultBuffer, buffer, result->buffers)
+    g_ptr_array_add(copy->buffers, g_atomic_rc_box_acquire(buffer));
+  ks_foreach (KsComparison, comparison, result->comparisons)
+    g_ptr_array_add(copy->comparisons, comparison_copy(comparison));
+  ks_foreach (KsNotice, notice, result->notices)
+    ks_result_add_notice(copy, notice->severity, notice->code, "%s", notice->text);
+  return copy;
+}
+
+KsResult *
+ks_result_ref(KsResult *result)
+{
+  return g_atomic_rc_box_acquire(result);
+}
+
+static void
+result_clear(gpointer data)
+{
+  KsResult *result = data;
+
+  g_free(result->title);
+  g_free(result->source_name);
+  g_free(result->setup);
+  g_free(result->options);
+  g_free(result->software);
+  g_free(result->source);
+  g_date_time_unref(result->time);
+  g_clear_pointer(&result->device, ks_timing_unref);
+  g_ptr_array_unref(result->baselines);
+  g_ptr_array_unref(result->buffers);
+  g_ptr_array_unref(result->comparisons);
+  g_ptr_array_unref(result->notices);
+  g_free(result->printed);
+}
+
+void
+ks_result_unref(KsResult *result)
+{
+  g_atomic_rc_box_release_full(result, result_clear);
+}
+
+char *
+ks_result_dup_heading(const KsResult *result)
+{
+  /* Translators: a kernel's name, and the device it ran on. */
+  return g_strdup_printf(C_("heading", "%s on %s"), ks_example_translate(result->title),
+                         result->device->device->name);
+}
+
+KsResultBuffer *
+ks_result_add_buffer(KsResult *result, const char *name, KsRole role)
+{
+  KsResultBuffer *buffer = g_atomic_rc_box_new0(KsResultBuffer);
+
+  buffer->name = g_strdup(name);
+  buffer->role = role;
+  g_ptr_array_add(result->buffers, buffer);
+  return buffer;
+}
+
+const KsResultBuffer *
+ks_result_find_buffer(const KsResult *result, const char *name)
+{
+  ks_foreach (KsResultBuffer, buffer, result->buffers) {
+    if (g_str_equal(buffer->name, name))
+      return buffer;
+  }
+  return NULL;
+}
+
+void
+ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code, const char *format,
+                     ...)
+{
+  KsNotice *notice = g_new0(KsNotice, 1);
+  va_list args;
+
+  notice->severity = severity;
+  notice->code = g_strdup(code);
+  va_start(args, format);
+  notice->text = g_strdup_vprintf(format, args);
+  va_end(args);
+  g_ptr_array_add(result->notices, notice);
+}

@@ -1,0 +1,163 @@
+/* What a run measured. Reference counted, and not changed once it has been handed out. */
+#pragma once
+
+#include "array/ks-array.h"
+#include "model/device/ks-device.h"
+#include "model/device/ks-peaks.h"
+#include "model/experiment/ks-experiment.h"
+#include "model/program/ks-program.h"
+#include "model/result/ks-workload.h"
+
+#define KS_RESULT_FORMAT "kernelscope-result"
+#define KS_RESULT_VERSION 1
+
+/* Fewer samples than this are flagged. */
+#define KS_WANTED_SAMPLES 10
+
+/* Seconds. */
+typedef struct {
+  GArray *values;        /* double, in the order taken; never NULL in a KsTiming */
+  double median, q1, q3; /* 0 while there are no values */
+} KsSamples;
+
+void ks_samples_add(KsSamples *samples, double seconds);
+
+typedef enum {
+  KS_TIMING_DONE,
+  KS_TIMING_TIMED_OUT, /* only `at_least` is known */
+  KS_TIMING_SKIPPED,   /* likewise; it may be 0 */
+  KS_TIMING_FAILED,    /* see `problem` */
+} KsTimingState;
+
+/* "done", "timed-out" and so on, for JSON; NULL ends them. */
+extern const char *const ks_timing_state_keys[];
+
+/* One step's part of the kernel time. */
+typedef struct {
+  char *kernel;
+  KsSamples time;
+  guint n_axes;
+  gsize global[3], local[3];            /* local is zeros where the driver chose */
+  guint64 local_memory, private_memory; /* bytes for a work-group, and for a work-item */
+} KsStepTime;
+
+/* One output of a contender against the same output of the chosen device. */
+typedef struct {
+  char *buffer;
+  gboolean matches;
+  guint64 count, n_different;
+  guint64 first_index; /* of the first value that differs */
+  char *first_place;   /* the same for people: "x 12, y 40" */
+  double first_value, first_expected;
+  double max_difference;
+  double allowed; /* the largest difference that still matches; 0 for integers */
+} KsComparison;
+
+/* The experiment on one device. */
+typedef struct {
+  KsDevice *device;
+  guint threads;             /* of a CPU; 0 for any other device */
+  gboolean cores_are_shared; /* among threads, which must then not be called cores */
+  KsTimingState state;
+  char *problem;
+  double at_least; /* how long one execution had been running when it was stopped */
+
+  KsSamples kernel;                   /* "Kernel": event time */
+  KsSamples total;                    /* "With transfers": wall time, the headline */
+  KsSamples upload, launch, download; /* the parts of `total`; a CPU has no transfers */
+  KsSamples unpinned;                 /* `total` from ordinary memory; none for a CPU */
+  double first_run;                   /* "First run": the sum of the next four, taken once */
+  double context, build, pinning, first_execution;
+  guint64 bytes_up, bytes_down;
+  GPtrArray *steps; /* KsStepTime */
+
+  GPtrArray *comparisons; /* KsComparison; baselines only */
+  gboolean is_reference;  /* an unedited example's native version, which no baseline overrules */
+} KsTiming;
+
+typedef struct {
+  char *name;
+  KsRole role;        /* never KS_ROLE_AUTO */
+  KsArray *before;    /* what the kernel was given; NULL for zeros */
+  KsArray *after;     /* after one execution on the chosen device; NULL if it was not written */
+  KsArray *reference; /* what `after` was compared with; may be NULL */
+  json_t *saved_before, *saved_after; /* in a saved result, what stands for the arrays */
+} KsResultBuffer;
+
+typedef struct {
+  KsSeverity severity;
+  char *code; /* stable: "nothing-changed" */
+  char *text;
+} KsNotice;
+
+typedef struct {
+  char *title; /* the example's, or the kernel's name */
+  char *source_name, *source;
+  GDateTime *time;
+  char *setup;       /* every size and value that was used, a line each */
+  char *options;     /* likewise for macros, parameters and build options; may be NULL */
+  char *software;    /* "Kernelscope 0.1.0, Debian GNU/Linux 12"; may be NULL */
+  gboolean is_saved; /* it was read from a document, and has no arrays */
+
+  KsTiming *device;     /* always KS_TIMING_DONE */
+  GPtrArray *baselines; /* KsTiming: each CPU contender that was tried */
+  gboolean pending;     /* the baselines are still to come */
+
+  KsWorkload workload;
+  KsPeaks peaks; /* only of a result that was read from a file; see ks_limit_new() */
+
+  GPtrArray *buffers;      /* KsResultBuffer, in argument order */
+  GPtrArray *comparisons;  /* KsComparison: against the user's reference files, if any */
+  double tolerance;        /* as a share of the output's magnitude */
+  GPtrArray *notices;      /* KsNotice */
+  char *printed;           /* what the kernel printed in one execution, capped */
+  guint64 printed_dropped; /* bytes past the cap */
+} KsResult;
+
+/* Timings and buffers are reference counted too, so a pending result shares them with the last. */
+KsTiming *ks_timing_new(KsDevice *device, guint threads);
+KsTiming *ks_timing_ref(KsTiming *timing);
+void ks_timing_unref(KsTiming *timing);
+KsStepTime *ks_timing_add_step(KsTiming *timing, const char *kernel);
+
+/* "1 KiB local a group, 64 bytes private an item"; NULL if it has neither. */
+char *ks_step_time_dup_memory(const KsStepTime *step);
+
+/* Its median over the sum of all the steps' medians; 0 while there are no samples. */
+double ks_timing_get_step_share(const KsTiming *timing, const KsStepTime *step);
+
+#define ks_timing_is_cpu(timing) ((timing)->device->kind == KS_DEVICE_CPU)
+#define ks_timing_was_stopped(timing)                                                              \
+  ((timing)->state == KS_TIMING_TIMED_OUT || (timing)->state == KS_TIMING_SKIPPED)
+
+/* How much of a stopped timing's `at_least` can be put down to the kernel; may be 0. */
+double ks_timing_get_bound(const KsTiming *timing);
+
+/* "NVIDIA H200", "16 CPU cores", "1 CPU thread". */
+char *ks_timing_dup_label(const KsTiming *timing);
+
+/* The second line under that: "NVIDIA CUDA 580.159", "AMD EPYC, PoCL 3.1". */
+char *ks_timing_dup_detail(const KsTiming *timing);
+
+KsComparison *ks_comparison_new(const char *buffer);
+void ks_comparison_free(KsComparison *comparison);
+
+/* The first of a list of KsComparison that does not match, or NULL. */
+const KsComparison *ks_comparisons_find_mismatch(GPtrArray *comparisons);
+
+KsResult *ks_result_new(void);
+
+/* A result that can be added to while others read the original. */
+KsResult *ks_result_copy(const KsResult *result);
+KsResult *ks_result_ref(KsResult *result);
+void ks_result_unref(KsResult *result);
+
+/* "Gaussian blur on NVIDIA H200" */
+char *ks_result_dup_heading(const KsResult *result);
+KsResultBuffer *ks_result_add_buffer(KsResult *result, const char *name, KsRole role);
+const KsResultBuffer *ks_result_find_buffer(const KsResult *result, const char *name);
+void ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code,
+                          const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTiming, ks_timing_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsResult, ks_result_unref)

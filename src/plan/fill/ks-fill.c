@@ -1,0 +1,250 @@
+#include "plan/fill/ks-fill.h"
+
+#include "array/ks-convert.h"
+#include "plan/fill/ks-phantom.h"
+#include "plan/fill/ks-structs.h"
+
+#include <math.h>
+
+gboolean
+ks_fill_binds_pixels(const KsPlanBuffer *buffer, const KsArray *array)
+{
+  guint lanes = buffer->lanes;
+
+  /* An image never packs neighbours into one element. */
+  if (buffer->param->kind == KS_PARAM_IMAGE)
+    return lanes == 4 ||
+           (lanes == 1 && (array->colour || (array->shape.n_axes > buffer->param->image_axes &&
+                                             ks_fill_count_channels(array) > 1)));
+  return buffer->channels > 1 ||
+         (array->colour && array->shape.n_axes > 1 && (lanes == 1 || lanes == 3 || lanes == 4));
+}
+
+gsize
+ks_fill_count_channels(const KsArray *array)
+{
+  guint n_axes = array->shape.n_axes;
+  gsize last = n_axes > 1 ? array->shape.size[n_axes - 1] : 1;
+
+  /* NumPy and raw files cannot say that their last axis is colour. */
+  return array->colour || (n_axes > 2 && (last == 3 || last == 4)) ? last : 1;
+}
+
+/* SplitMix64 of the index: the same values on every machine, whatever the block size. */
+static double
+random_unit(guint64 seed, guint64 index)
+{
+  guint64 bits = (seed << 32) + (index + 1) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+
+  bits = (bits ^ (bits >> 30)) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);
+  bits = (bits ^ (bits >> 27)) * G_GUINT64_CONSTANT(0x94d049bb133111eb);
+  return (double)((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
+}
+
+static void
+generate_block(const KsPlanBuffer *buffer, gsize start, gsize count, double *values)
+{
+  guint32 seed = g_str_hash(buffer->name) * 31 + buffer->seed * 0x9e3779b9U;
+  gboolean is_float = ks_dtype_is_float(buffer->dtype);
+  double low = buffer->low, span = buffer->high - buffer->low;
+
+  for (gsize i = 0; i < count; i++) {
+    gsize index = start + i;
+
+    if (buffer->fill == KS_FILL_RANDOM && is_float)
+      values[i] = low + span * random_unit(seed, index);
+    else if (buffer->fill == KS_FILL_RANDOM)
+      values[i] = floor(low + (span + 1) * random_unit(seed, index));
+    else if (buffer->fill == KS_FILL_SINOGRAM)
+      values[i] = low + span * ks_phantom_project(&buffer->extent,
+                                                  index / buffer->lanes / buffer->channels);
+    else if (buffer->fill == KS_FILL_PHANTOM)
+      values[i] =
+          low + span * ks_phantom_sample(&buffer->extent, index / buffer->lanes / buffer->channels,
+                                         random_unit(seed, index));
+    else
+      values[i] = low + (buffer->fill == KS_FILL_RAMP ? (double)index : 0);
+  }
+}
+
+typedef struct {
+  const KsPlanBuffer *buffer;
+  GCancellable *cancellable;
+} Generation;
+
+static gboolean
+generate_piece(KsArray *array, gsize first, gsize n_values, gpointer data)
+{
+  const Generation *generation = data;
+  double values[KS_BLOCK];
+
+  for (gsize start = first; start < first + n_values; start += KS_BLOCK) {
+    gsize count = MIN(KS_BLOCK, array->count - start);
+
+    generate_block(generation->buffer, start, count, values);
+    ks_dtype_write(array->dtype, values, count,
+                   (char *)array->data + start * ks_dtype_size(array->dtype));
+  }
+  return !g_cancellable_is_cancelled(generation->cancellable);
+}
+
+static KsArray *
+generate(const KsPlanBuffer *buffer, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(KsArray) array = ks_array_new(buffer->dtype, &buffer->shape, error);
+
+  if (array == NULL)
+    return NULL;
+  ks_array_fill(array, generate_piece, &(Generation){buffer, cancellable});
+  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&array);
+}
+
+/* RGB or RGBA from any picture. A missing alpha is opaque. */
+static KsArray *
+change_channels(KsArray *picture, const KsShape *shape, guint lanes, GError **error)
+{
+  gsize channels = ks_fill_count_channels(picture);
+  gsize size = ks_dtype_size(picture->dtype);
+  KsArray *changed = ks_array_new(picture->dtype, shape, error);
+  double opaque = ks_dtype_is_float(picture->dtype) ? 1 : ks_dtype_info(picture->dtype)->max;
+
+  for (gsize i = 0; changed != NULL && i < changed->count / lanes; i++) {
+    double in[4] = {0, 0, 0, opaque};
+
+    ks_dtype_read(picture->dtype, (char *)picture->data + i * channels * size, MIN(channels, 4),
+                  in);
+    const double grey[4] = {in[0], in[0], in[0], channels == 2 ? in[1] : opaque};
+    ks_dtype_write(picture->dtype, channels < 3 ? grey : in, lanes,
+                   (char *)changed->data + i * lanes * size);
+  }
+  if (changed != NULL) {
+    changed->colour = TRUE;
+    changed->geometry = picture->geometry;
+  }
+  return changed;
+}
+
+static KsArray *
+adapt(const KsPlanBuffer *buffer, KsArray *array, char **loss, GError **error)
+{
+  g_autoptr(KsArray) arranged = NULL;
+  guint values = buffer->lanes * buffer->channels;
+  KsLoss lost;
+
+  if (!ks_fill_binds_pixels(buffer, array) || ks_shape_equal(&array->shape, &buffer->shape))
+    arranged = ks_array_ref(array);
+  else if (values <= 1)
+    arranged = ks_array_to_grey(array, error);
+  else
+    arranged = change_channels(array, &buffer->shape, values, error);
+
+  KsArray *converted =
+      arranged != NULL ? ks_array_convert(arranged, buffer->dtype, &lost, error) : NULL;
+  if (converted != NULL)
+    *loss = ks_loss_describe(&lost, buffer->dtype);
+  return converted;
+}
+
+KsArray *
+ks_fill_make(const KsPlanBuffer *buffer, char **loss, GCancellable *cancellable, GError **error)
+{
+  if (buffer->data != NULL && buffer->data->array->untyped)
+    return ks_fill_from_device(buffer, buffer->data->array, error);
+
+  g_autoptr(KsArray) values = buffer->data == NULL
+                                  ? generate(buffer, cancellable, error)
+                                  : adapt(buffer, buffer->data->array, loss, error);
+  if (values == NULL || !buffer->param->is_struct)
+    return g_steal_pointer(&values);
+  return ks_structs_round(buffer->param, values, buffer->data != NULL ? loss : NULL, error);
+}
+
+static gboolean
+is_placed(const KsGeometry *geometry)
+{
+  return geometry->space != 0 || geometry->spacing[0] != 0;
+}
+
+void
+ks_fill_inherit_layout(const KsPlan *plan, const GPtrArray *inputs, const KsPlanBuffer *own,
+                       KsArray *output)
+{
+  guint values = own->lanes * own->channels;
+
+  output->colour = own->channels > 1;
+  for (guint i = 0; i < inputs->len; i++) {
+    const KsPlanBuffer *planned = plan->buffers->pdata[i];
+    const KsArray *input = inputs->pdata[i];
+
+    if (planned->data == NULL)
+      continue;
+
+    /* Not the buffer's extent: where grey values are packed into vectors, an element is no pixel.
+     */
+    KsShape pixels = input->shape;
+    pixels.n_axes -= input->colour ? 1 : 0;
+    if (ks_shape_equal(&input->shape, &output->shape))
+      output->colour |= input->colour;
+    else if ((values == 3 || values == 4) && pixels.n_axes > 1 &&
+             ks_shape_equal(&pixels, &own->extent))
+      output->colour = TRUE;
+    else if (!ks_shape_equal(&pixels, &output->shape))
+      continue;
+
+    /* A mask of the same shape may come before the scan. */
+    output->geometry = input->geometry;
+    if (is_placed(&input->geometry))
+      return;
+  }
+}
+
+static KsArray *
+restride(const KsPlanBuffer *buffer, const KsArray *from, guint from_lanes, const KsShape *shape,
+         guint to_lanes, GError **error)
+{
+  KsArray *to = ks_array_new(buffer->dtype, shape, error);
+  gsize size = ks_dtype_size(buffer->dtype);
+
+  for (gsize i = 0; to != NULL && i < to->count / to_lanes; i++)
+    memcpy((char *)to->data + i * to_lanes * size, (char *)from->data + i * from_lanes * size,
+           3 * size);
+  return to;
+}
+
+KsArray *
+ks_fill_to_device(const KsPlanBuffer *buffer, KsArray *values, GError **error)
+{
+  if (buffer->param->is_struct)
+    return ks_structs_pack(buffer->param, values, error);
+  if (buffer->lanes != 3)
+    return ks_array_ref(values);
+  return restride(buffer, values, 3, &(KsShape){2, {values->count / 3, 4}}, 4, error);
+}
+
+KsArray *
+ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *bytes, GError **error)
+{
+  if (ks_array_bytes(bytes) < buffer->bytes)
+    return ks_fail_null(error, KS_ERROR_FAILED, _("The helper process sent a damaged array."));
+  if (buffer->param->is_struct)
+    return ks_structs_unpack(buffer->param, bytes, &buffer->shape, error);
+  if (buffer->lanes != 3)
+    return ks_array_view(bytes, buffer->dtype, &buffer->shape);
+  return restride(buffer, bytes, 4, &buffer->shape, 3, error);
+}
+
+json_t *
+ks_fill_describe_image(const KsPlanBuffer *buffer)
+{
+  const KsShape *extent = &buffer->extent;
+  guint n_axes = CLAMP(buffer->param->image_axes, 1, 3);
+  gsize sizes[3] = {1, 1, 1};
+
+  /* The image's last axis takes all that remain, so a 2D image of a volume is one tall picture. */
+  for (guint axis = 0; axis < extent->n_axes; axis++)
+    sizes[MIN(axis, n_axes - 1)] *= extent->size[extent->n_axes - 1 - axis];
+  return json_pack("{ss ss ss si sb s[III]}", "type", buffer->param->type_name, "format",
+                   buffer->format, "dtype", ks_dtype_name(buffer->dtype), "lanes",
+                   (int)buffer->lanes, "normalized", buffer->normalized, "size",
+                   (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
+}

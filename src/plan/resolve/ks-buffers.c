@@ -1,0 +1,389 @@
+/* How large each buffer is: from its file, from what was typed, or by a guess. */
+#include "plan/ks-plan-private.h"
+
+#include "array/ks-convert.h"
+#include "base/ks-text.h"
+#include "plan/fill/ks-fill.h"
+#include "plan/fill/ks-structs.h"
+
+/* All that OpenCL promises, and all that NVIDIA gives. */
+#define SURE_CONSTANT_BYTES 65536
+/* How many __constant arguments OpenCL promises, which may have to share those bytes. */
+#define CONSTANT_TABLES 8
+
+gsize
+ks_extent_get(const KsShape *extent, KsMeaning meaning)
+{
+  guint n = extent->n_axes;
+  gsize width = n > 0 ? extent->size[n - 1] : 1, height = n > 1 ? extent->size[n - 2] : 1;
+  gsize count = ks_shape_count(extent);
+  const gsize sizes[] = {width, height, count / MAX(width * height, 1), count};
+
+  return sizes[meaning];
+}
+
+static const char *
+name_element(const KsPlanBuffer *buffer)
+{
+  return *buffer->format != '\0' ? buffer->format : buffer->param->type_name;
+}
+
+static void
+set_extent(KsPlanBuffer *buffer, const KsShape *extent)
+{
+  guint values = buffer->lanes * buffer->channels;
+
+  buffer->extent = buffer->shape = *extent;
+  if (values > 1 && extent->n_axes < KS_MAX_AXES)
+    buffer->shape.size[buffer->shape.n_axes++] = values;
+  else
+    buffer->shape.size[extent->n_axes - 1] *= values;
+}
+
+static guint
+count_channels(const KsPlanBuffer *buffer, const KsBuffer *request)
+{
+  KsPixels pixels = request != NULL && buffer->lanes == 1 && buffer->param->kind != KS_PARAM_IMAGE
+                        ? request->pixels
+                        : KS_PIXELS_GREY;
+
+  return pixels == KS_PIXELS_RGB ? 3 : pixels == KS_PIXELS_RGBA ? 4 : 1;
+}
+
+/* Packs plain values into the buffer's vectors, keeping as much of their shape as divides. */
+static gboolean
+pack(const KsSite *site, KsPlanBuffer *buffer, const KsShape *values)
+{
+  gsize count = ks_shape_count(values);
+
+  buffer->shape = buffer->extent = values->n_axes > 0 ? *values : (KsShape){1, {1}};
+  gsize *last = &buffer->extent.size[buffer->extent.n_axes - 1];
+  if (count % buffer->lanes != 0) {
+    g_autofree char *amount = ks_format_count(count);
+
+    return ks_site_report(site, KS_SEVERITY_ERROR,
+                          _("The file’s %s values do not divide into whole %s. Choose other data."),
+                          amount, name_element(buffer));
+  }
+  if (buffer->lanes > 1 && *last == buffer->lanes && values->n_axes > 1)
+    buffer->extent.n_axes--;
+  else if (*last % buffer->lanes == 0)
+    *last /= buffer->lanes;
+  else
+    buffer->extent = (KsShape){1, {count / buffer->lanes}};
+  return TRUE;
+}
+
+static gboolean
+size_from_bytes(const KsSite *site, KsPlanBuffer *buffer, gsize bytes)
+{
+  g_autofree char *amount = ks_format_count(bytes);
+
+  if (buffer->channels > 1)
+    return ks_site_report(
+        site, KS_SEVERITY_ERROR,
+        _("Packed colours need the file’s type and shape. Give both, as in uint8 and 3x640x480."));
+  if (bytes % buffer->element != 0)
+    return ks_site_report(site, KS_SEVERITY_ERROR,
+                          _("The file’s %s bytes are not a whole number of %s. It may be cut off, "
+                            "or need a type or an offset."),
+                          amount, name_element(buffer));
+  ks_site_report(site, KS_SEVERITY_NOTE, _("The file’s bytes are read as %s."),
+                 name_element(buffer));
+  set_extent(buffer, &(KsShape){1, {bytes / buffer->element}});
+  return TRUE;
+}
+
+/* NULL if the file could not be read, or has not been yet. */
+static KsData *
+get_data(const KsSite *site, const char *path, GHashTable *options, GError **failure)
+{
+  g_autoptr(GError) error = NULL;
+  KsData *data = ks_inputs_get(site->planner->inputs, path, options, &error);
+
+  if (error != NULL) {
+    ks_site_report(site, KS_SEVERITY_ERROR, "%s", error->message);
+    site->planner->plan->has_bad_file = TRUE;
+    g_clear_error(failure);
+    g_propagate_error(failure, g_steal_pointer(&error));
+  } else if (data == NULL) {
+    site->planner->plan->waiting = TRUE;
+  }
+  return data;
+}
+
+/* A table that is too wide or narrow may still divide into whole structs, with fields astray. */
+static gboolean
+check_columns(const KsSite *site, const KsPlanBuffer *buffer, const KsArray *array)
+{
+  gsize columns = array->shape.n_axes > 1 ? array->shape.size[array->shape.n_axes - 1] : 1;
+
+  if (array->untyped || ks_fill_binds_pixels(buffer, array) || columns == 1 ||
+      columns % buffer->lanes == 0)
+    return TRUE;
+
+  g_autofree char *names = ks_structs_list_columns(buffer->param);
+  return ks_site_report(site, KS_SEVERITY_ERROR, _("The file has %u columns, and %s needs %u: %s."),
+                        (guint)columns, buffer->param->type_name, buffer->lanes, names);
+}
+
+/* Of a scan. In a plain array, a fourth axis may be anything. */
+static gsize
+count_volumes(const KsArray *array)
+{
+  gsize count = 1;
+
+  for (int axis = (int)array->shape.n_axes - (array->colour ? 5 : 4); axis >= 0; axis--)
+    count *= array->shape.size[axis];
+  return array->geometry.spacing[2] > 0 ? count : 1;
+}
+
+static gboolean
+size_from_file(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request)
+{
+  if (*request->path == '\0')
+    return ks_site_report(site, KS_SEVERITY_ERROR, _("Choose a data file."));
+  if ((buffer->data = get_data(site, request->path, request->options, &buffer->failure)) == NULL)
+    return FALSE;
+
+  KsArray *array = buffer->data->array;
+  if (array->count == 0)
+    return ks_site_report(site, KS_SEVERITY_ERROR,
+                          _("The file holds no values. Choose other data."));
+  if (buffer->param->kind == KS_PARAM_IMAGE && !ks_site_choose_format(site, buffer, array))
+    return FALSE;
+  if (buffer->param->is_struct && !check_columns(site, buffer, array))
+    return FALSE;
+  if (array->untyped)
+    return size_from_bytes(site, buffer, ks_array_bytes(array));
+
+  if (ks_data_is_lone_slice(buffer->data))
+    ks_site_report(site, KS_SEVERITY_NOTE,
+                   _("The file holds one slice. For the whole series, use its folder."));
+
+  if (count_volumes(array) > 1)
+    ks_site_report(
+        site, KS_SEVERITY_WARNING,
+        _("The file holds a series of volumes, and its depth counts the slices of them "
+          "all. A kernel that reads neighbouring slices mixes each volume with the next."));
+
+  g_autofree char *loss = ks_loss_predict(array, buffer->dtype);
+  if (loss != NULL) {
+    GPtrArray *problems = site->planner->plan->problems;
+
+    ks_site_report(site, KS_SEVERITY_WARNING, "%s", loss);
+    ((KsProblem *)problems->pdata[problems->len - 1])->is_forecast = TRUE;
+  }
+  if (!ks_fill_binds_pixels(buffer, array))
+    return pack(site, buffer, &array->shape);
+
+  KsShape pixels = array->shape;
+  pixels.n_axes -= ks_fill_count_channels(array) > 1;
+  if (buffer->lanes == 1 && request->pixels == KS_PIXELS_AUTO)
+    ks_site_report(site, KS_SEVERITY_NOTE,
+                   _("The colour picture is turned to grey. To keep its colours, set its pixels to "
+                     "RGB or RGBA, or use a vector type such as uchar4."));
+  set_extent(buffer, &pixels);
+  return TRUE;
+}
+
+static char *
+describe_lead_shape(const KsPlanBuffer *lead)
+{
+  const char *name = lead->name;
+
+  if (lead->extent.n_axes <= 1)
+    return g_strdup_printf("%s.count", name);
+  if (lead->extent.n_axes == 2)
+    return g_strdup_printf("%s.width, %s.height", name, name);
+  return g_strdup_printf("%s.width, %s.height, %s.depth", name, name, name);
+}
+
+static gboolean
+size_from_text(const KsSite *site, KsPlanBuffer *buffer, const char *text)
+{
+  gsize sizes[4];
+  KsShape extent = {ks_site_evaluate_sizes(site, text, sizes, G_N_ELEMENTS(sizes))};
+
+  if (extent.n_axes == 0)
+    return FALSE;
+  /* So that "w, h, in.depth" gives a picture for a picture, and a volume for a volume. */
+  const KsPlanBuffer *lead = site->planner->lead;
+  if (extent.n_axes == 3 && sizes[2] == 1 && buffer->param->kind != KS_PARAM_IMAGE &&
+      lead != NULL && lead->extent.n_axes == 2)
+    extent.n_axes = 2;
+  for (guint axis = 0; axis < extent.n_axes; axis++)
+    extent.size[axis] = sizes[extent.n_axes - 1 - axis];
+  set_extent(buffer, &extent);
+  return TRUE;
+}
+
+/* A kernel that reads in[3 * i] and writes a plain out[i] makes one value from each pixel. */
+static gboolean
+takes_channels(const KsSite *site, const KsPlanBuffer *buffer, const KsPlanBuffer *lead)
+{
+  const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, buffer->name);
+
+  return buffer->lanes == 1 && buffer->param->kind != KS_PARAM_IMAGE &&
+         (request == NULL || request->pixels == KS_PIXELS_AUTO) &&
+         (!buffer->param->sides_are_sure || lead->param->sides_are_sure);
+}
+
+/* Where the indices agree with the lead, its shape is kept, with any further axes. */
+static gboolean
+size_by_guess(const KsSite *site, KsPlanBuffer *buffer)
+{
+  KsPlanBuffer *lead = site->planner->lead;
+  g_autofree char *indexed = ks_guess_indexed_shape(site, buffer);
+
+  if (!ks_planner_size_buffer(site->planner, lead))
+    return FALSE;
+  /* A 2D image beside a 3D one is a slice or a projection of it. */
+  if (buffer->param->image_axes == 2 && lead->param->image_axes == 3)
+    indexed = g_strdup_printf("%s.width, %s.height", lead->name, lead->name);
+  if (indexed != NULL) {
+    ks_set_string(&buffer->shape_guess, indexed);
+    if (!size_from_text(site, buffer, indexed))
+      return FALSE;
+
+    gboolean same_width = buffer->extent.n_axes == 1 || lead->extent.n_axes == 1 ||
+                          ks_extent_get(&buffer->extent, KS_MEANS_WIDTH) ==
+                              ks_extent_get(&lead->extent, KS_MEANS_WIDTH);
+    if (!same_width || ks_shape_count(&buffer->extent) != ks_shape_count(&lead->extent))
+      return TRUE;
+  }
+
+  g_free(buffer->shape_guess);
+
+  /* A table of weights, which a GPU would refuse if it were as large as the data. */
+  gsize most = SURE_CONSTANT_BYTES / MAX(buffer->element * buffer->channels, 1);
+  if (buffer->param->is_constant && !buffer->param->sides_are_sure && indexed == NULL &&
+      ks_shape_count(&lead->extent) > most) {
+    buffer->shape_guess = g_strdup_printf("%" G_GSIZE_FORMAT, MAX(most / CONSTANT_TABLES, 1));
+    return size_from_text(site, buffer, buffer->shape_guess);
+  }
+
+  buffer->shape_guess = describe_lead_shape(lead);
+  if (takes_channels(site, buffer, lead))
+    buffer->channels = lead->channels;
+  set_extent(buffer, &lead->extent);
+  if (buffer->lanes == lead->lanes && buffer->channels == lead->channels)
+    buffer->shape = lead->shape;
+  return TRUE;
+}
+
+static gboolean
+find_size(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request)
+{
+  buffer->channels = count_channels(buffer, request);
+  if (request != NULL && buffer->fill == KS_FILL_FILE)
+    return size_from_file(site, buffer, request);
+  if (buffer->param->kind == KS_PARAM_IMAGE && !ks_site_choose_format(site, buffer, NULL))
+    return FALSE;
+  if (request != NULL && !ks_text_is_blank(request->shape))
+    return size_from_text(site, buffer, request->shape);
+  if (request != NULL && *request->reference != '\0') {
+    g_autoptr(KsData) expected =
+        ks_inputs_get(site->planner->inputs, request->reference, NULL, NULL);
+
+    if (expected != NULL && !expected->array->untyped && !expected->array->colour &&
+        expected->array->count > 0 && buffer->channels == 1)
+      return pack(site, buffer, &expected->array->shape);
+  }
+  if (buffer != site->planner->lead)
+    return size_by_guess(site, buffer);
+
+  g_free(buffer->shape_guess);
+  buffer->shape_guess = ks_guess_lead_shape(site);
+  return size_from_text(site, buffer, buffer->shape_guess);
+}
+
+static gboolean
+resolve_buffer(const KsSite *site)
+{
+  KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, site->name);
+  const KsDevice *device = site->planner->device;
+
+  if (!find_size(site, buffer, ks_experiment_find_buffer(site->planner->experiment, site->name)))
+    return FALSE;
+  if (!g_size_checked_mul(&buffer->bytes, ks_shape_count(&buffer->extent),
+                          buffer->element * buffer->channels))
+    buffer->bytes = G_MAXSIZE;
+
+  g_autofree char *extent = ks_shape_to_string(&buffer->extent);
+  g_autofree char *bytes = ks_format_bytes(buffer->bytes),
+                  *limit = ks_format_bytes(device->max_allocation);
+  const char *packing = buffer->channels == 3 ? "RGB " : buffer->channels == 4 ? "RGBA " : "";
+  g_free(buffer->summary);
+  buffer->summary = g_strdup_printf("%s %s%s, %s", extent, packing, name_element(buffer), bytes);
+  buffer->sized = TRUE;
+  if (buffer->param->is_constant && buffer->bytes > SURE_CONSTANT_BYTES &&
+      device->kind != KS_DEVICE_CPU)
+    ks_site_report(site, KS_SEVERITY_WARNING,
+                   _("This needs %s, and many GPUs have only 64 KiB of __constant memory. Give it "
+                     "a smaller size, or declare it __global const."),
+                   bytes);
+  if (ks_structs_may_round(buffer->param))
+    ks_site_report(site, KS_SEVERITY_NOTE,
+                   _("The 64-bit integers in this struct are read, compared and saved as doubles, "
+                     "which are exact up to 2⁵³."));
+  if (buffer->bytes > device->max_allocation)
+    ks_site_report(site, KS_SEVERITY_ERROR,
+                   _("This buffer needs %s, which is larger than the %s of memory that %s allows "
+                     "for one. Use smaller data, or another device."),
+                   bytes, limit, device->name);
+  return TRUE;
+}
+
+static KsSite
+site_of(KsPlanner *planner, const KsPlanBuffer *buffer)
+{
+  for (guint i = 0; i < planner->plan->steps->len; i++) {
+    ks_foreach (KsPlanArg, arg, ((KsPlanStep *)planner->plan->steps->pdata[i])->args) {
+      if (arg->buffer == buffer)
+        return (KsSite){planner, KS_PLACE_BUFFER, i, buffer->name};
+    }
+  }
+  g_assert_not_reached();
+}
+
+gboolean
+ks_planner_size_buffer(KsPlanner *planner, KsPlanBuffer *buffer)
+{
+  KsSite site = site_of(planner, buffer);
+
+  return ks_site_resolve(&site, resolve_buffer);
+}
+
+static void
+resolve_reference(const KsSite *site, KsPlanBuffer *buffer, const char *path)
+{
+  if ((buffer->reference = get_data(site, path, NULL, NULL)) == NULL)
+    return;
+
+  const KsArray *array = buffer->reference->array;
+  gsize count = array->count / (array->untyped ? ks_dtype_size(buffer->dtype) : 1);
+  if (array->untyped && buffer->param->is_struct)
+    count =
+        array->count % buffer->element == 0 ? array->count / buffer->element * buffer->lanes : 0;
+  g_autofree char *found = ks_format_count(count),
+                  *wanted = ks_format_count(ks_shape_count(&buffer->shape));
+  if (count != ks_shape_count(&buffer->shape))
+    ks_site_report(
+        site, KS_SEVERITY_ERROR,
+        _("The expected output has %s values, and this buffer has %s. Choose another file."), found,
+        wanted);
+}
+
+void
+ks_planner_resolve_contents(KsPlanner *planner, KsPlanBuffer *buffer)
+{
+  const KsBuffer *request = ks_experiment_find_buffer(planner->experiment, buffer->name);
+  KsSite site = site_of(planner, buffer);
+
+  if (!ks_planner_size_buffer(planner, buffer) || request == NULL)
+    return;
+  ks_planner_resolve_range(planner, buffer);
+  if (*request->reference != '\0')
+    resolve_reference(&site, buffer, request->reference);
+}

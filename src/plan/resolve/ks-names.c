@@ -1,0 +1,255 @@
+/* What the names in an expression stand for. */
+#include "plan/ks-plan-private.h"
+
+#include "model/experiment/ks-expr.h"
+#include "source/ks-macros.h"
+
+#include <math.h>
+
+/* Above this, doubles no longer count one by one. */
+#define MAX_SIZE 0x1p53
+
+typedef enum {
+  UNKNOWN,
+  FOUND,
+  FAILED
+} Answer;
+
+static Answer
+answer(gboolean succeeded)
+{
+  return succeeded ? FOUND : FAILED;
+}
+
+static gboolean
+is_self(const KsSite *site, KsPlace place, const char *name)
+{
+  return site->place == place && g_str_equal(site->name, name);
+}
+
+static gboolean
+evaluate_parameter(const KsSite *site)
+{
+  KsSetting *parameter = ks_settings_find(site->planner->experiment->parameters, site->name);
+  double value = 0;
+
+  if (!ks_site_evaluate(site, parameter->value, &value, 1))
+    return FALSE;
+  g_hash_table_insert(site->planner->plan->parameters, g_strdup(parameter->name),
+                      g_memdup2(&value, sizeof value));
+  return TRUE;
+}
+
+gboolean
+ks_planner_get_parameter(KsPlanner *planner, const char *name, double *value)
+{
+  if (!ks_site_resolve(&(KsSite){planner, KS_PLACE_PARAMETER, 0, name}, evaluate_parameter))
+    return FALSE;
+  *value = *(double *)g_hash_table_lookup(planner->plan->parameters, name);
+  return TRUE;
+}
+
+static Answer
+look_in_parameters(const KsSite *site, const char *name, double *value)
+{
+  if (ks_settings_find(site->planner->experiment->parameters, name) == NULL)
+    return UNKNOWN;
+  return answer(ks_planner_get_parameter(site->planner, name, value));
+}
+
+static Answer
+look_in_args(const KsSite *site, const char *name, double *value)
+{
+  const KsPlanArg *arg = ks_plan_step_find_arg(ks_site_step(site), name);
+
+  /* In its own field, "width" is the data's. */
+  if (arg == NULL || arg->param->kind != KS_PARAM_VALUE || is_self(site, KS_PLACE_ARG, name))
+    return UNKNOWN;
+  if (!ks_planner_resolve_arg(site->planner, site->step, name))
+    return FAILED;
+
+  const KsField *field = arg->param->fields->pdata[0];
+  ks_dtype_read(field->dtype, g_bytes_get_data(arg->value, NULL), 1, value);
+  return FOUND;
+}
+
+static gboolean
+refuse_names(const char *name, double *value, gpointer data, GError **error)
+{
+  return FALSE;
+}
+
+static Answer
+look_in_defines(const KsSite *site, const char *name, double *value)
+{
+  const KsSetting *define = ks_settings_find(site->planner->experiment->defines, name);
+  g_autofree char *text =
+      define != NULL ? ks_macro_dup_value(site->planner->experiment, define, NULL) : NULL;
+
+  return text != NULL && ks_expr_evaluate(text, value, 1, refuse_names, NULL, NULL) ? FOUND
+                                                                                    : UNKNOWN;
+}
+
+static int
+find_word(const char *const *words, const char *word)
+{
+  for (int i = 0; words[i] != NULL; i++) {
+    if (g_str_equal(words[i], word))
+      return i;
+  }
+  return -1;
+}
+
+/* "in.width", or "width" alone for the lead buffer's. */
+static Answer
+look_in_buffers(const KsSite *site, const char *name, double *value)
+{
+  static const char *const words[] = {"width", "height", "depth", "count", "n", NULL};
+  const char *dot = strrchr(name, '.');
+  g_autofree char *owner = dot != NULL ? g_strndup(name, dot - name) : NULL;
+  KsPlanBuffer *buffer =
+      dot != NULL ? ks_plan_find_buffer(site->planner->plan, owner) : site->planner->lead;
+  int word = find_word(words, dot != NULL ? dot + 1 : name);
+
+  if (buffer != NULL && (g_strcmp0(dot, ".min") == 0 || g_strcmp0(dot, ".max") == 0))
+    return answer(ks_planner_get_limit(site, buffer, g_strcmp0(dot, ".max") == 0, value));
+  if (buffer == NULL || word < 0)
+    return UNKNOWN;
+  if (!ks_planner_size_buffer(site->planner, buffer))
+    return FAILED;
+  *value = (double)ks_extent_get(&buffer->extent, MIN(word, KS_MEANS_COUNT));
+  return FOUND;
+}
+
+/* "global.x", "local.count", "groups.y". */
+static Answer
+look_in_work(const KsSite *site, const char *name, double *value)
+{
+  static const char *const owners[] = {"global", "local", "groups", NULL};
+  static const char *const axes[] = {"x", "y", "z", "count", NULL};
+  g_auto(GStrv) parts = g_strsplit(name, ".", 2);
+  int owner = find_word(owners, parts[0]), axis = parts[1] != NULL ? find_word(axes, parts[1]) : -1;
+  const KsPlanStep *step = ks_site_step(site);
+
+  if (owner < 0 || axis < 0)
+    return UNKNOWN;
+  if ((owner != 1 && !ks_planner_resolve_global(site->planner, site->step)) ||
+      (owner != 0 && !ks_planner_resolve_local(site->planner, site->step)))
+    return FAILED;
+  if (owner != 0 && step->local[0] == 0)
+    return answer(
+        ks_site_report(site, KS_SEVERITY_ERROR, _("“%s” needs a local size. Give one."), name));
+
+  *value = 1;
+  for (int i = 0; i < 3; i++) {
+    if (axis == i || axis == 3)
+      *value *= owner == 0   ? (double)step->global[i]
+                : owner == 1 ? (double)step->local[i]
+                             : ceil((double)step->global[i] / (double)step->local[i]);
+  }
+  return FOUND;
+}
+
+/* A guess may repeat the text of a field that follows the round. */
+static gboolean
+is_guessed_size(const KsSite *site)
+{
+  return site->place == KS_PLACE_BUFFER &&
+         *ks_plan_find_buffer(site->planner->plan, site->name)->shape_guess != '\0';
+}
+
+static Answer
+look_in_rounds(const KsSite *site, const char *name, double *value)
+{
+  KsPlanner *planner = site->planner;
+
+  if (g_str_equal(name, "rounds")) {
+    gboolean known = ks_planner_resolve_repeat(planner);
+
+    *value = planner->plan->repeat;
+    return answer(known);
+  }
+  if (!g_str_equal(name, "round"))
+    return UNKNOWN;
+  if (ks_site_is_fixed(site) && !is_guessed_size(site))
+    return answer(ks_site_report(site, KS_SEVERITY_ERROR,
+                                 _("This is the same in every round, so it cannot use “round”.")));
+  planner->saw_round = TRUE;
+  *value = planner->round;
+  return FOUND;
+}
+
+static Answer
+look_in_constants(const KsSite *site, const char *name, double *value)
+{
+  const KsDevice *device = site->planner->device;
+  static const char *const words[] = {
+      "pi", "inf", "nan", "device.units", "device.memory", "device.is_gpu", NULL};
+  const double values[] = {G_PI,
+                           INFINITY,
+                           NAN,
+                           device->compute_units,
+                           (double)device->memory,
+                           device->kind == KS_DEVICE_GPU};
+  int word = find_word(words, name);
+
+  if (word < 0)
+    return UNKNOWN;
+  *value = values[word];
+  return FOUND;
+}
+
+/* Fails with no error where the name's own field has the message. */
+static gboolean
+look_up(const char *name, double *value, gpointer site, GError **error)
+{
+  static Answer (*const places[])(const KsSite *, const char *, double *) = {
+      look_in_parameters, look_in_args,   look_in_defines,  look_in_buffers,
+      look_in_work,       look_in_rounds, look_in_constants};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
+    Answer found = places[i](site, name, value);
+
+    if (found != UNKNOWN)
+      return found == FOUND;
+  }
+  return ks_fail(error, KS_ERROR_PLAN,
+                 _("“%s” is not known here. Use a number, another argument, or width, height, "
+                   "depth or n for the data’s size."),
+                 name);
+}
+
+guint
+ks_site_evaluate(const KsSite *site, const char *text, double *values, guint capacity)
+{
+  g_autoptr(GError) error = NULL;
+  guint count = ks_expr_evaluate(text, values, capacity, look_up, (gpointer)site, &error);
+
+  if (error != NULL)
+    ks_site_report(site, KS_SEVERITY_ERROR, "%s", error->message);
+  return count;
+}
+
+guint
+ks_site_evaluate_sizes(const KsSite *site, const char *text, gsize *sizes, guint capacity)
+{
+  double values[KS_MAX_AXES] = {0}, product = 1;
+  guint count = ks_site_evaluate(site, text, values, capacity);
+
+  for (guint i = 0; i < count; i++) {
+    product *= values[i];
+    if (!(values[i] >= 1))
+      return ks_site_report(site, KS_SEVERITY_ERROR,
+                            _("This comes to %g, and a size must be 1 or more."), values[i]);
+    if (values[i] != floor(values[i]))
+      return ks_site_report(
+          site, KS_SEVERITY_ERROR,
+          _("This comes to %.10g, which is not a whole number. Round it with ceil() or floor()."),
+          values[i]);
+    if (product > MAX_SIZE)
+      return ks_site_report(site, KS_SEVERITY_ERROR,
+                            _("This comes to %g, which is too large for any device."), product);
+    sizes[i] = (gsize)values[i];
+  }
+  return count;
+}

@@ -1,0 +1,386 @@
+#include "plan/ks-plan-private.h"
+
+#include "base/ks-text.h"
+#include "plan/fill/ks-structs.h"
+
+#include <math.h>
+
+#define DEFAULT_TOLERANCE 1e-4
+#define MAX_DEPTH 64
+
+enum {
+  NOT_STARTED,
+  STARTED,
+  SUCCEEDED,
+  FAILED,
+  FOLLOWS_ROUND = 4, /* a flag beside either of the last two */
+};
+
+gboolean
+ks_text_is_blank(const char *text)
+{
+  return text[strspn(text, " \t\r\n")] == '\0';
+}
+
+gboolean
+ks_site_report(const KsSite *site, KsSeverity severity, const char *format, ...)
+{
+  KsProblem *problem = g_new(KsProblem, 1);
+  va_list args;
+
+  va_start(args, format);
+  *problem = (KsProblem){severity, site->place, site->step, g_strdup(site->name),
+                         g_strdup_vprintf(format, args)};
+  va_end(args);
+  g_ptr_array_add(site->planner->plan->problems, problem);
+  return FALSE;
+}
+
+static gboolean
+report_cycle(const KsSite *site)
+{
+  const KsPlan *plan = site->planner->plan;
+  g_autofree char *own = ks_plan_dup_field_name(plan, site->place, site->step, site->name);
+  g_autoptr(GString) path = g_string_new(own);
+
+  for (const GSList *link = site->planner->open_sites; link != NULL; link = link->next) {
+    const KsSite *open = link->data;
+    g_autofree char *name = ks_plan_dup_field_name(plan, open->place, open->step, open->name);
+
+    g_string_prepend(g_string_prepend(path, " → "), name);
+    if (open->step == site->step && open->place == site->place &&
+        g_str_equal(open->name, site->name))
+      break;
+  }
+  return ks_site_report(site, KS_SEVERITY_ERROR,
+                        _("This depends on itself: %s. Give one of them a plain number."),
+                        path->str);
+}
+
+gboolean
+ks_site_resolve(const KsSite *site, gboolean (*resolve)(const KsSite *site))
+{
+  KsPlanner *planner = site->planner;
+  g_autofree char *key = g_strdup_printf("%d %u %s", site->place, site->step, site->name);
+  int progress = GPOINTER_TO_INT(g_hash_table_lookup(planner->progress, key));
+
+  if (progress == STARTED)
+    return report_cycle(site);
+  if (progress != NOT_STARTED) {
+    planner->saw_round = planner->saw_round || (progress & FOLLOWS_ROUND);
+    return (progress & ~FOLLOWS_ROUND) == SUCCEEDED;
+  }
+  if (g_slist_length(planner->open_sites) == MAX_DEPTH)
+    return ks_site_report(
+        site, KS_SEVERITY_ERROR,
+        _("Too many fields depend on one another. Give one of them a plain number."));
+
+  g_hash_table_insert(planner->progress, g_strdup(key), GINT_TO_POINTER(STARTED));
+  gboolean saw_round = planner->saw_round;
+  planner->saw_round = FALSE;
+  GSList link = {(gpointer)site, planner->open_sites};
+  planner->open_sites = &link;
+  gboolean succeeded = resolve(site);
+  planner->open_sites = link.next;
+
+  gboolean follows = planner->saw_round && !ks_site_is_fixed(site);
+  planner->saw_round = saw_round || follows;
+  g_hash_table_insert(
+      planner->progress, g_strdup(key),
+      GINT_TO_POINTER((succeeded ? SUCCEEDED : FAILED) | (follows ? FOLLOWS_ROUND : 0)));
+  return succeeded;
+}
+
+static gboolean
+follows_round(gpointer key, gpointer progress, gpointer unused)
+{
+  return (GPOINTER_TO_INT(progress) & FOLLOWS_ROUND) != 0;
+}
+
+void
+ks_planner_forget_round(KsPlanner *planner)
+{
+  g_hash_table_foreach_remove(planner->progress, follows_round, NULL);
+}
+
+static void
+problem_free(gpointer data)
+{
+  KsProblem *problem = data;
+
+  g_free(problem->name);
+  g_free(problem->text);
+  g_free(problem);
+}
+
+static void
+buffer_free(gpointer data)
+{
+  KsPlanBuffer *buffer = data;
+
+  g_free(buffer->name);
+  g_free(buffer->shape_guess);
+  g_free(buffer->summary);
+  g_clear_pointer(&buffer->data, ks_data_unref);
+  g_clear_error(&buffer->failure);
+  g_clear_pointer(&buffer->reference, ks_data_unref);
+  g_free(buffer);
+}
+
+static void
+arg_free(gpointer data)
+{
+  KsPlanArg *arg = data;
+
+  g_free(arg->guess);
+  g_free(arg->shown);
+  g_bytes_unref(arg->value);
+  g_ptr_array_unref(arg->members);
+  g_clear_pointer(&arg->by_round, g_byte_array_unref);
+  g_free(arg);
+}
+
+static KsPlanArg *
+arg_new(const KsParam *param)
+{
+  KsPlanArg *arg = g_new(KsPlanArg, 1);
+
+  *arg = (KsPlanArg){.param = param,
+                     .guess = g_strdup(""),
+                     .shown = g_strdup(""),
+                     .members = g_ptr_array_new_with_free_func(arg_free)};
+  ks_foreach (KsParam, member, param->members)
+    g_ptr_array_add(arg->members, arg_new(member));
+  return arg;
+}
+
+static void
+step_free(gpointer data)
+{
+  KsPlanStep *step = data;
+
+  g_ptr_array_unref(step->args);
+  g_free(step->global_guess);
+  g_free(step->local_guess);
+  g_free(step->global_shown);
+  g_free(step->local_shown);
+  g_clear_pointer(&step->by_round, g_byte_array_unref);
+  g_free(step);
+}
+
+void
+ks_plan_free(KsPlan *plan)
+{
+  g_ptr_array_unref(plan->buffers);
+  g_ptr_array_unref(plan->steps);
+  g_ptr_array_unref(plan->problems);
+  g_hash_table_unref(plan->parameters);
+  ks_program_unref(plan->program);
+  g_free(plan);
+}
+
+KsPlanBuffer *
+ks_plan_find_buffer(const KsPlan *plan, const char *name)
+{
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
+    if (g_str_equal(buffer->name, name))
+      return buffer;
+  }
+  return NULL;
+}
+
+static KsPlanBuffer *
+bind_buffer(const KsSite *site, const KsParam *param)
+{
+  const char *text = ks_step_get_arg(ks_site_request(site), param->name);
+  g_autofree char *name = g_strstrip(g_strdup(ks_text_is_blank(text) ? param->name : text));
+  KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, name);
+
+  if (buffer == NULL) {
+    const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, name);
+
+    buffer = g_new(KsPlanBuffer, 1);
+    *buffer = (KsPlanBuffer){.name = g_strdup(name),
+                             .param = param,
+                             .read_only = TRUE,
+                             .dtype = ks_structs_choose_dtype(param),
+                             .lanes = ks_param_count_values(param),
+                             .element = param->size,
+                             .channels = 1,
+                             .shape_guess = g_strdup(""),
+                             .summary = g_strdup(""),
+                             .seed = 1};
+    if (request != NULL) {
+      buffer->fill = request->fill;
+      buffer->role = request->role;
+      buffer->seed = request->seed;
+    }
+    g_ptr_array_add(site->planner->plan->buffers, buffer);
+  }
+  buffer->read_only = buffer->read_only && param->read_only;
+  return buffer;
+}
+
+static void
+add_step(KsPlanner *planner, guint index)
+{
+  KsSite site = {planner, KS_PLACE_KERNEL, index, ""};
+  const KsProgram *program = planner->plan->program;
+  KsPlanStep *step = g_new(KsPlanStep, 1);
+
+  *step = (KsPlanStep){.kernel = ks_program_find_kernel(program, ks_site_request(&site)->kernel),
+                       .args = g_ptr_array_new_with_free_func(arg_free),
+                       .global_guess = g_strdup(""),
+                       .local_guess = g_strdup(""),
+                       .global_shown = g_strdup(""),
+                       .local_shown = g_strdup(""),
+                       .when = ks_site_request(&site)->when};
+  g_ptr_array_add(planner->plan->steps, step);
+  if (step->kernel == NULL) {
+    g_autofree char *names = ks_program_list_kernels(program);
+
+    if (program->kernels->len == 0)
+      ks_site_report(
+          &site, KS_SEVERITY_ERROR,
+          _("The source holds no kernel. Put __kernel in front of the function to run."));
+    else
+      ks_site_report(&site, KS_SEVERITY_ERROR,
+                     _("The source has no kernel “%s”. Choose one of: %s."),
+                     ks_site_request(&site)->kernel, names);
+    return;
+  }
+
+  ks_foreach (KsParam, param, step->kernel->params) {
+    KsPlanArg *arg = arg_new(param);
+
+    if (param->kind == KS_PARAM_BUFFER || param->kind == KS_PARAM_IMAGE)
+      arg->buffer = bind_buffer(&site, param);
+    g_ptr_array_add(step->args, arg);
+  }
+}
+
+static KsPlanBuffer *
+choose_lead(const KsPlanner *planner)
+{
+  KsPlanBuffer *lead = NULL;
+  int best = -1;
+
+  /* A file; else a given size, an input's before an output's; else the first that isn't scratch. */
+  ks_foreach (KsPlanBuffer, buffer, planner->plan->buffers) {
+    const KsBuffer *request = ks_experiment_find_buffer(planner->experiment, buffer->name);
+    gboolean has_size = request != NULL && !ks_text_is_blank(request->shape);
+    gboolean has_values = buffer->fill != KS_FILL_AUTO && buffer->fill != KS_FILL_ZEROS;
+    int rank = buffer->role == KS_ROLE_SCRATCH ? 0
+               : buffer->fill == KS_FILL_FILE  ? 4
+               : has_size                      ? 2 + has_values
+                                               : 1;
+
+    if (rank > best) {
+      lead = buffer;
+      best = rank;
+    }
+  }
+  return lead;
+}
+
+static void
+settle_fills(KsPlanner *planner)
+{
+  GPtrArray *buffers = planner->plan->buffers;
+  gboolean any_input = FALSE;
+
+  ks_foreach (KsPlanBuffer, buffer, buffers)
+    any_input = any_input || buffer->fill != KS_FILL_AUTO || buffer->read_only;
+  if (!any_input && buffers->len > 1)
+    ks_site_report(&(KsSite){planner, KS_PLACE_BUFFER, 0, planner->lead->name}, KS_SEVERITY_WARNING,
+                   _("No buffer has data, so the kernel sees only zeros. If this is an input, give "
+                     "it a file or random values."));
+
+  ks_foreach (KsPlanBuffer, buffer, planner->plan->buffers) {
+    KsSite site = {planner, KS_PLACE_BUFFER, 0, buffer->name};
+
+    if (buffer->fill == KS_FILL_AUTO && buffer->read_only)
+      ks_site_report(
+          &site, KS_SEVERITY_WARNING,
+          _("The kernel reads this, and it is all zeros. Give it a file or random values."));
+    if (buffer->fill == KS_FILL_AUTO)
+      buffer->fill = KS_FILL_ZEROS;
+    buffer->likely_role = buffer->role != KS_ROLE_AUTO                         ? buffer->role
+                          : buffer->read_only || buffer->fill != KS_FILL_ZEROS ? KS_ROLE_INPUT
+                                                                               : KS_ROLE_OUTPUT;
+  }
+}
+
+static void
+resolve_tolerance(KsPlanner *planner)
+{
+  KsSite site = {planner, KS_PLACE_TOLERANCE, 0, ""};
+  double tolerance = 0;
+
+  if (ks_text_is_blank(planner->experiment->tolerance) ||
+      !ks_site_evaluate(&site, planner->experiment->tolerance, &tolerance, 1))
+    return;
+  if (tolerance >= 0 && tolerance < 1)
+    planner->plan->tolerance = tolerance;
+  else
+    ks_site_report(
+        &site, KS_SEVERITY_ERROR,
+        _("The tolerance is a share of the output’s magnitude. Use 0 or more, and less than 1."));
+}
+
+static void
+check_memory(KsPlanner *planner)
+{
+  const KsDevice *device = planner->device;
+  guint64 total = 0;
+
+  ks_foreach (KsPlanBuffer, buffer, planner->plan->buffers)
+    total += buffer->sized && buffer->bytes <= device->max_allocation ? buffer->bytes : 0;
+
+  g_autofree char *needed = ks_format_bytes(total), *available = ks_format_bytes(device->memory);
+  if (total > device->memory)
+    ks_site_report(&(KsSite){planner, KS_PLACE_EXPERIMENT, 0, ""}, KS_SEVERITY_ERROR,
+                   _("The buffers need %s in all, and %s has %s of memory. Use smaller data, or "
+                     "another device."),
+                   needed, device->name, available);
+}
+
+KsPlan *
+ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs,
+            const KsDevice *device)
+{
+  g_autoptr(GHashTable) progress = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  KsPlan *plan = g_new(KsPlan, 1);
+  KsPlanner planner = {experiment, inputs, device, plan, .progress = progress};
+  double ignored;
+
+  *plan = (KsPlan){.program = ks_program_ref(program),
+                   .buffers = g_ptr_array_new_with_free_func(buffer_free),
+                   .steps = g_ptr_array_new_with_free_func(step_free),
+                   .problems = g_ptr_array_new_with_free_func(problem_free),
+                   .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                   .repeat = 1,
+                   .tolerance = DEFAULT_TOLERANCE};
+  for (guint i = 0; i < experiment->steps->len; i++)
+    add_step(&planner, i);
+  planner.lead = choose_lead(&planner);
+  settle_fills(&planner);
+
+  ks_foreach (KsSetting, parameter, experiment->parameters)
+    ks_planner_get_parameter(&planner, parameter->name, &ignored);
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers)
+    ks_planner_resolve_contents(&planner, buffer);
+  for (guint i = 0; i < plan->steps->len; i++) {
+    const KsPlanStep *step = plan->steps->pdata[i];
+
+    ks_foreach (KsPlanArg, arg, step->args)
+      ks_planner_resolve_arg(&planner, i, arg->param->name);
+    ks_planner_check_work(&planner, i);
+  }
+  ks_planner_resolve_swaps(&planner);
+  resolve_tolerance(&planner);
+  check_memory(&planner);
+  ks_planner_resolve_rounds(&planner);
+  ks_planner_resolve_workload(&planner);
+  return plan;
+}

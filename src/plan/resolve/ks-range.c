@@ -1,0 +1,68 @@
+/* The range of a buffer's values: what a generated one is drawn from, and "in.min" and "in.max". */
+#include "plan/ks-plan-private.h"
+
+#include "base/ks-text.h"
+
+static gboolean
+evaluate_range(const KsSite *own)
+{
+  const KsSite *site = &(KsSite){own->planner, KS_PLACE_BUFFER, 0, own->name};
+  const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, site->name);
+  KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, site->name);
+  const KsDtypeInfo *type = ks_dtype_info(buffer->dtype);
+  gboolean has_high = buffer->fill != KS_FILL_CONSTANT && buffer->fill != KS_FILL_RAMP;
+
+  buffer->low = buffer->fill == KS_FILL_CONSTANT ? 1 : 0;
+  buffer->high = type->kind == 'f' ? 1 : MIN(type->max, 255);
+  if (!ks_text_is_blank(request->low) && !ks_site_evaluate(site, request->low, &buffer->low, 1))
+    return FALSE;
+  if (has_high && !ks_text_is_blank(request->high) &&
+      !ks_site_evaluate(site, request->high, &buffer->high, 1))
+    return FALSE;
+
+  if (has_high && !(buffer->low <= buffer->high))
+    return ks_site_report(
+        site, KS_SEVERITY_ERROR,
+        _("The range runs backwards, from %g to %g. Put the smaller number first."), buffer->low,
+        buffer->high);
+  if (type->kind != 'f' &&
+      !(buffer->low >= type->min && (has_high ? buffer->high : buffer->low) <= type->max))
+    return ks_site_report(site, KS_SEVERITY_ERROR,
+                          _("%s holds only %.0f to %.0f. Choose values in that range."),
+                          type->cl_name, type->min, type->max);
+  return TRUE;
+}
+
+gboolean
+ks_planner_resolve_range(KsPlanner *planner, KsPlanBuffer *buffer)
+{
+  /* Under a step that cannot exist, since the buffer's own step tracks its size. */
+  return buffer->fill == KS_FILL_FILE || buffer->fill == KS_FILL_ZEROS ||
+         ks_site_resolve(&(KsSite){planner, KS_PLACE_BUFFER, G_MAXUINT, buffer->name},
+                         evaluate_range);
+}
+
+gboolean
+ks_planner_get_limit(const KsSite *site, KsPlanBuffer *buffer, gboolean highest, double *value)
+{
+  if (!ks_planner_size_buffer(site->planner, buffer) ||
+      !ks_planner_resolve_range(site->planner, buffer))
+    return FALSE;
+  if (buffer->data != NULL && buffer->data->array->untyped)
+    return ks_site_report(site, KS_SEVERITY_ERROR,
+                          _("Give the raw file of %s a type, so that its range is known."),
+                          buffer->name);
+
+  if (buffer->data != NULL) {
+    const KsSummary *summary = ks_array_summarize(buffer->data->array);
+
+    *value = highest ? summary->finite_max : summary->finite_min;
+  } else if (!highest || buffer->fill == KS_FILL_CONSTANT) {
+    *value = buffer->low;
+  } else {
+    *value = buffer->fill == KS_FILL_RAMP
+                 ? buffer->low + (double)(ks_shape_count(&buffer->shape) - 1)
+                 : buffer->high;
+  }
+  return TRUE;
+}

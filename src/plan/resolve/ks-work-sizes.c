@@ -1,0 +1,236 @@
+/* The global and local size of each step. A global size is never changed to fit a local one: many
+ * kernels have no bounds check, and the extra work-items would write past their buffers. */
+#include "plan/ks-plan-private.h"
+
+#include "base/ks-text.h"
+
+#define USUAL_GROUP 256
+
+/* A GPU runs 32 or 64 work-items in step; smaller groups leave most of it idle. */
+#define SMALL_GROUP 32
+
+static char *
+format_sizes(const gsize *sizes, guint count, const char *separator)
+{
+  GString *text = g_string_new(NULL);
+
+  for (guint i = 0; i < count; i++)
+    g_string_append_printf(text, "%s%" G_GSIZE_FORMAT, i > 0 ? separator : "", sizes[i]);
+  return g_string_free(text, FALSE);
+}
+
+static gsize
+product(const gsize sizes[3])
+{
+  return sizes[0] * sizes[1] * sizes[2];
+}
+
+static gboolean
+resolve_global(const KsSite *site)
+{
+  KsPlanStep *step = ks_site_step(site);
+  const char *text = ks_site_request(site)->global;
+
+  if (ks_text_is_blank(text)) {
+    g_autofree char *guess = ks_guess_global(site);
+
+    if (guess == NULL)
+      return FALSE;
+    ks_set_string(&step->global_guess, guess);
+    text = step->global_guess;
+  }
+
+  step->global[1] = step->global[2] = 1;
+  step->n_axes = ks_site_evaluate_sizes(site, text, step->global, 3);
+  g_free(step->global_shown);
+  step->global_shown = format_sizes(step->global, step->n_axes, " × ");
+  return step->n_axes > 0;
+}
+
+/* Powers of two, and square in 2D: that is what reductions and tiles take for granted. */
+static void
+guess_local(const KsSite *site, gsize local[3])
+{
+  const KsPlanStep *step = ks_site_step(site);
+  gsize limit = MIN(USUAL_GROUP, MAX(step->kernel->max_group_size, 1));
+
+  for (gsize side = USUAL_GROUP; side >= 1; side /= 2) {
+    gboolean fits = TRUE;
+
+    for (guint axis = 0; axis < 3; axis++) {
+      local[axis] = step->global[axis] > 1 ? side : 1;
+      fits = fits && step->global[axis] % local[axis] == 0 &&
+             local[axis] <= site->planner->device->max_group_extent[axis];
+    }
+    if (fits && product(local) <= limit)
+      return;
+  }
+}
+
+static gboolean
+resolve_local(const KsSite *site)
+{
+  KsPlanStep *step = ks_site_step(site);
+  const gsize *required = step->kernel->required_local;
+  const char *text = ks_site_request(site)->local;
+  guint n_axes = step->kernel->n_axes;
+
+  if (!ks_text_is_blank(text)) {
+    step->local[1] = step->local[2] = 1;
+    if ((n_axes = ks_site_evaluate_sizes(site, text, step->local, 3)) == 0)
+      return FALSE;
+  } else if (required[0] > 0) {
+    memcpy(step->local, required, sizeof step->local);
+    n_axes = MAX(n_axes, required[2] > 1 ? 3U : required[1] > 1 ? 2U : 1U);
+  } else if (step->kernel->uses_groups) {
+    if (!ks_planner_resolve_global(site->planner, site->step))
+      return FALSE;
+    guess_local(site, step->local);
+    n_axes = step->n_axes;
+  } else {
+    ks_set_string(&step->local_shown, _("chosen by the driver"));
+    return TRUE;
+  }
+
+  g_autofree char *guess = format_sizes(step->local, n_axes, ", ");
+  ks_set_string(&step->local_guess, ks_text_is_blank(text) ? guess : "");
+  g_free(step->local_shown);
+  step->local_shown = format_sizes(step->local, n_axes, " × ");
+  return TRUE;
+}
+
+gboolean
+ks_planner_resolve_global(KsPlanner *planner, guint step)
+{
+  KsSite site = {planner, KS_PLACE_GLOBAL, step, ""};
+
+  return ks_site_step(&site)->kernel != NULL && ks_site_resolve(&site, resolve_global);
+}
+
+gboolean
+ks_planner_resolve_local(KsPlanner *planner, guint step)
+{
+  KsSite site = {planner, KS_PLACE_LOCAL, step, ""};
+
+  return ks_site_step(&site)->kernel != NULL && ks_site_resolve(&site, resolve_local);
+}
+
+static gboolean
+check_local(const KsSite *site)
+{
+  const KsPlanStep *step = ks_site_step(site);
+  const KsKernel *kernel = step->kernel;
+  const KsDevice *device = site->planner->device;
+  g_autofree char *required = format_sizes(kernel->required_local, 3, ", ");
+  g_autofree char *extents = format_sizes(device->max_group_extent, 3, " × ");
+  g_autofree char *items = ks_format_count(product(step->local));
+
+  if (kernel->required_local[0] > 0 &&
+      memcmp(step->local, kernel->required_local, sizeof step->local) != 0)
+    return ks_site_report(
+        site, KS_SEVERITY_ERROR,
+        _("The kernel declares reqd_work_group_size(%s). Use that, or leave this empty."),
+        required);
+
+  g_autofree char *most = ks_format_count(device->max_group_size);
+  if (product(step->local) > device->max_group_size)
+    return ks_site_report(
+        site, KS_SEVERITY_ERROR,
+        _("That is %s work-items in a group, and %s allows %s. Use a smaller local size."), items,
+        device->name, most);
+
+  for (guint axis = 0; axis < 3; axis++) {
+    if (step->local[axis] > device->max_group_extent[axis])
+      return ks_site_report(site, KS_SEVERITY_ERROR,
+                            _("A group on %s can be at most %s. Use a smaller local size."),
+                            device->name, extents);
+    if (step->global[axis] % step->local[axis] != 0)
+      return ks_site_report(site, KS_SEVERITY_ERROR,
+                            _("The global size %s is not a multiple of the local size %s. Choose a "
+                              "local size that divides it or, if the kernel checks its bounds, "
+                              "round the global size up, as in roundup(n, 64)."),
+                            step->global_shown, step->local_shown);
+  }
+
+  if (kernel->required_local[0] > 0 || product(step->local) <= kernel->max_group_size)
+    return TRUE;
+
+  /* NVIDIA's driver says 256 for kernels that run well with 1024, so there it is only a warning. */
+  g_autofree char *promised = ks_format_count(kernel->max_group_size);
+  if (strstr(device->runtime, "NVIDIA") == NULL)
+    return ks_site_report(site, KS_SEVERITY_ERROR,
+                          _("That is %s work-items in a group, and this kernel can have only %s on "
+                            "%s. Use a smaller local size."),
+                          items, promised, device->name);
+  ks_site_report(
+      site, KS_SEVERITY_WARNING,
+      _("The driver promises only %s work-items in a group for this kernel, and may refuse %s."),
+      promised, items);
+  return TRUE;
+}
+
+/* The size given, or the best that a driver could pick. */
+static gsize
+likely_group(const KsPlanStep *step)
+{
+  gsize group = 1;
+
+  if (step->local[0] > 0)
+    return product(step->local);
+  for (guint axis = 0; axis < 3; axis++) {
+    gsize divisor = USUAL_GROUP;
+
+    while (step->global[axis] % divisor != 0)
+      divisor--;
+    group *= divisor;
+  }
+  return group;
+}
+
+static void
+check_local_memory(const KsSite *site)
+{
+  const KsPlanStep *step = ks_site_step(site);
+  const KsDevice *device = site->planner->device;
+  guint64 total = step->kernel->local_memory;
+
+  ks_foreach (KsPlanArg, arg, step->args)
+    total += arg->local_bytes;
+
+  g_autofree char *needed = ks_format_bytes(total),
+                  *available = ks_format_bytes(device->local_memory);
+  if (total > device->local_memory)
+    ks_site_report(site, KS_SEVERITY_ERROR,
+                   _("A group needs %s of local memory, and %s has %s. Use a smaller local size or "
+                     "smaller __local arrays."),
+                   needed, device->name, available);
+}
+
+void
+ks_planner_check_work(KsPlanner *planner, guint index)
+{
+  KsSite global = {planner, KS_PLACE_GLOBAL, index, ""},
+         local = {planner, KS_PLACE_LOCAL, index, ""};
+  const KsPlanStep *step = ks_site_step(&global);
+  gboolean has_global = ks_planner_resolve_global(planner, index);
+
+  if (!ks_planner_resolve_local(planner, index) || !has_global ||
+      (step->local[0] > 0 && !check_local(&local)))
+    return;
+  check_local_memory(&local);
+
+  if (step->n_axes < step->kernel->n_axes)
+    ks_site_report(
+        &global, KS_SEVERITY_WARNING,
+        _("The kernel asks about %u axes, and this has fewer. Give a size for each, with commas."),
+        step->kernel->n_axes);
+  if (likely_group(step) >= SMALL_GROUP || product(step->global) < 16 * USUAL_GROUP)
+    return;
+  if (ks_text_is_blank(ks_site_request(&local)->local))
+    ks_site_report(&global, KS_SEVERITY_WARNING,
+                   _("This size divides only into very small groups, which is slow. If the kernel "
+                     "checks its bounds, round it up, as in roundup(n, 256)."));
+  else
+    ks_site_report(&local, KS_SEVERITY_WARNING,
+                   _("Groups this small leave most of a device idle. Try 64 to 256 work-items."));
+}

@@ -1,0 +1,49 @@
+/* What the chart shows, apart from how it is drawn. */
+#pragma once
+
+#include "model/result/ks-result.h"
+
+#define KS_N_FIGURES 3
+#define KS_N_PARTS 3
+
+typedef struct {
+  KsSamples time;    /* all zeros where there is no bar; `values` is not used */
+  gboolean at_least; /* the run was stopped at this time */
+  char *text;        /* "1.20 ms", "at least 30.0 s", or why there is no bar */
+} KsBar;
+
+/* Each has its own linear scale: times a thousandfold apart stay readable, and lengths stay true.
+ */
+typedef struct {
+  const char *title, *caption;
+  KsBar bars[2]; /* the device, then the baseline */
+  char *rank;    /* "31× faster"; NULL where nothing is claimed */
+} KsFigure;
+
+/* Upload, kernel or download; or one step of a pipeline. */
+typedef struct {
+  const char *title;
+  double share;
+  char *text; /* "1.20 ms · 45%" */
+} KsPart;
+
+typedef struct {
+  char *names[2], *details[2];    /* as the bars; a detail may be NULL */
+  KsFigure figures[KS_N_FIGURES]; /* the headline first */
+  char *split_title;              /* NULL for a device with no transfers */
+  KsPart parts[KS_N_PARTS];
+  char *steps_title; /* NULL unless there are several */
+  KsPart *steps;     /* their titles belong to the result */
+  guint n_steps;
+} KsFigures;
+
+KsFigures *ks_figures_new(const KsResult *result);
+void ks_figures_free(KsFigures *figures);
+
+/* "45%", or "under 1%". */
+char *ks_figures_format_share(double share);
+
+/* "With transfers"; a CPU has none, so its headline is "Whole run". */
+const char *ks_figures_headline(const KsResult *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsFigures, ks_figures_free)

@@ -1,0 +1,106 @@
+#include "present/history/ks-history.h"
+
+#include "base/ks-version-guard.h"
+#include "present/history/ks-saved.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+/* Hashing more than this would still be taking a core while the next run is timed. */
+#define MAX_HASHED ((gsize)64 << 20)
+
+static char *
+dup_folder(void)
+{
+  return g_build_filename(g_get_user_data_dir(), "kernelscope", "history", NULL);
+}
+
+static int
+newest_first(gconstpointer a, gconstpointer b)
+{
+  return strcmp(*(char *const *)b, *(char *const *)a);
+}
+
+static GPtrArray *
+list_paths(void)
+{
+  g_autofree char *folder = dup_folder();
+  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name(dir)) != NULL) {
+    if (g_regex_match_simple("^\\d{8}-\\d{6}-\\d{6}\\" KS_RESULT_SUFFIX "$", name, G_REGEX_RAW, 0))
+      g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+  }
+  g_ptr_array_sort(paths, newest_first);
+  return paths;
+}
+
+static gboolean
+keep_newest(guint count, GError **error)
+{
+  g_autoptr(GPtrArray) paths = list_paths();
+
+  for (guint i = count; i < paths->len; i++) {
+    /* A later release's runs go only when the user clears them all. */
+    if (count > 0 &&
+        !ks_check_not_later(paths->pdata[i], KS_RESULT_FORMAT, KS_RESULT_VERSION, NULL))
+      continue;
+    /* Another window may be tidying too. */
+    if (g_unlink(paths->pdata[i]) != 0 && errno != ENOENT)
+      return ks_fail(error, KS_ERROR_FILE, _("An earlier run could not be deleted: %s."),
+                     g_strerror(errno));
+  }
+  return TRUE;
+}
+
+static gboolean
+is_quick_to_hash(const KsResult *result)
+{
+  gsize bytes = 0;
+
+  ks_foreach (KsResultBuffer, buffer, result->buffers)
+    bytes += buffer->before != NULL ? ks_array_bytes(buffer->before) : 0;
+  return bytes <= MAX_HASHED;
+}
+
+gboolean
+ks_history_add(KsResult *result, gboolean with_previews, GError **error)
+{
+  g_autoptr(GDateTime) time = g_date_time_to_utc(result->time);
+  g_autofree char *name = g_date_time_format(time, "%Y%m%d-%H%M%S-%f" KS_RESULT_SUFFIX);
+  g_autofree char *folder = dup_folder(), *path = g_build_filename(folder, name, NULL);
+  g_autoptr(json_t) document =
+      ks_saved_document_new(result, (with_previews ? KS_KEEP_PREVIEWS : 0) |
+                                        (is_quick_to_hash(result) ? KS_KEEP_HASHES : 0));
+  g_autofree char *text = ks_json_to_string(document, FALSE);
+
+  g_mkdir_with_parents(folder, 0700);
+  return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error) &&
+         keep_newest(KS_HISTORY_LENGTH, error);
+}
+
+GPtrArray *
+ks_history_load(guint *n_unreadable)
+{
+  g_autoptr(GPtrArray) paths = list_paths();
+  GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)ks_result_unref);
+
+  *n_unreadable = 0;
+  for (guint i = 0; i < MIN(paths->len, KS_HISTORY_LENGTH); i++) {
+    KsResult *result = ks_saved_open(paths->pdata[i], NULL);
+
+    if (result != NULL)
+      g_ptr_array_add(results, result);
+    else
+      (*n_unreadable)++;
+  }
+  return results;
+}
+
+gboolean
+ks_history_clear(GError **error)
+{
+  return keep_newest(0, error);
+}

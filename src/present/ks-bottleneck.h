@@ -1,0 +1,39 @@
+/* What holds a result back, judged against its device's measured peaks, and what to try next. */
+#pragma once
+
+#include "model/result/ks-result.h"
+
+typedef enum {
+  KS_LIMIT_TRANSFERS,
+  KS_LIMIT_MEMORY,
+  KS_LIMIT_ARITHMETIC,
+  KS_LIMIT_LAUNCH,
+  KS_LIMIT_UNCLEAR,    /* nothing that is known comes near its peak */
+  KS_LIMIT_UNMEASURED, /* the device's peaks are missing */
+} KsLimitKind;
+
+/* The kinds before KS_LIMIT_UNCLEAR have a share. */
+#define KS_N_SHARES KS_LIMIT_UNCLEAR
+
+typedef struct {
+  const char *label;
+  double share; /* of the peak, which it can exceed; for launches, of the time; 0 if unknown */
+  char *text;   /* "3.91 TB/s, 89% of the peak"; NULL where it does not apply */
+} KsShare;
+
+typedef struct {
+  KsPeaks peaks;
+  KsLimitKind kind, kernel_kind; /* with transfers, and without */
+  KsShare shares[KS_N_SHARES];
+  char *sentence, *advice;
+} KsLimit;
+
+/* Takes the result's own peaks if it came with any, and else those remembered for its device. */
+KsLimit *ks_limit_new(const KsResult *result);
+void ks_limit_free(KsLimit *limit);
+
+/* Sets "limit", "workload" and "peaks" in a result's JSON; the second reads the last two back. */
+void ks_limit_write_json(const KsResult *result, json_t *object);
+void ks_limit_read_json(KsResult *result, const json_t *object);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsLimit, ks_limit_free)

@@ -1,0 +1,143 @@
+#include "present/report/ks-presentation.h"
+
+#include "model/result/ks-verdict.h"
+#include "present/charts/ks-chart.h"
+
+#include <math.h>
+
+/* The slide is laid out at about this size, and enlarged to fill the screen. */
+#define LEAST_WIDTH 1120
+#define LEAST_HEIGHT 630
+#define MARGIN 32
+#define GAP 16
+#define CAPTION_HEIGHT 30
+
+/* The largest type in which the sentence takes two lines at most. */
+static double
+draw_sentence(const KsCanvas *canvas, const char *sentence, double top, double width)
+{
+  KsTextStyle style = {.size = 42, .bold = TRUE, .width = width};
+
+  while (style.size > 18) {
+    g_autoptr(PangoLayout) layout = ks_canvas_layout_new(canvas, sentence, style);
+
+    if (pango_layout_get_line_count(layout) <= (style.size > 32 ? 1 : 2))
+      break;
+    style.size -= 2;
+  }
+  return ks_canvas_paragraph(canvas, MARGIN, top, sentence, style);
+}
+
+/* A picture is preferred to a plot. */
+static const KsExhibit *
+choose(GPtrArray *exhibits, gboolean output)
+{
+  const KsExhibit *best = NULL;
+
+  ks_foreach (KsExhibit, exhibit, exhibits) {
+    if (exhibit->is_output == output && exhibit->sketch != NULL &&
+        (best == NULL || (best->sketch->picture == NULL && exhibit->sketch->picture != NULL)))
+      best = exhibit;
+  }
+  return best;
+}
+
+static void
+draw_exhibit(const KsCanvas *canvas, const KsExhibit *exhibit, cairo_rectangle_t box)
+{
+  g_autofree char *title = ks_exhibit_dup_title(exhibit);
+  double height = fmin(box.height - CAPTION_HEIGHT, box.width);
+
+  cairo_save(canvas->cr);
+  cairo_translate(canvas->cr, box.x, box.y + (box.height - CAPTION_HEIGHT - height) / 2);
+  ks_sketch_draw(exhibit->sketch, canvas, box.width, height);
+  ks_canvas_text(canvas, box.width / 2, height + CAPTION_HEIGHT / 2.0, title,
+                 (KsTextStyle){.size = 16, .align = 0.5, .width = box.width});
+  cairo_restore(canvas->cr);
+}
+
+/* Against the right edge of `box`: side by side, or one above the other where that shows them
+ * larger. Returns the width that they take. */
+static double
+draw_pair(const KsCanvas *canvas, const KsExhibit *input, const KsExhibit *output,
+          cairo_rectangle_t box)
+{
+  cairo_surface_t *picture = output->sketch->picture;
+  double aspect = picture != NULL ? ks_sketch_get_aspect(output->sketch) : 1.6;
+  double beside = (box.width - GAP) / 2, above = (box.height - GAP) / 2;
+  double stacked = fmin((above - CAPTION_HEIGHT) * aspect, box.width),
+         left = box.x + box.width - stacked;
+
+  if (stacked > beside) {
+    draw_exhibit(canvas, input, (cairo_rectangle_t){left, box.y, stacked, above});
+    draw_exhibit(canvas, output, (cairo_rectangle_t){left, box.y + above + GAP, stacked, above});
+    return stacked;
+  }
+  draw_exhibit(canvas, input, (cairo_rectangle_t){box.x, box.y, beside, box.height});
+  draw_exhibit(canvas, output,
+               (cairo_rectangle_t){box.x + beside + GAP, box.y, beside, box.height});
+  return box.width;
+}
+
+static void
+draw_chart(const KsCanvas *canvas, const KsResult *result, cairo_rectangle_t box)
+{
+  double height = ks_chart_get_height(result);
+  double scale = fmin(box.height / height, box.width / KS_CHART_MIN_WIDTH);
+
+  cairo_save(canvas->cr);
+  cairo_translate(canvas->cr, box.x, box.y + (box.height - height * scale) / 2);
+  cairo_scale(canvas->cr, scale, scale);
+  ks_chart_draw(result, canvas, box.width / scale);
+  cairo_restore(canvas->cr);
+}
+
+/* The audience gets the first warning too. Returns the height that it takes. */
+static double
+draw_warning(const KsCanvas *canvas, const KsResult *result, double top, double width)
+{
+  ks_foreach (KsNotice, notice, result->notices) {
+    if (notice->severity != KS_SEVERITY_NOTE) {
+      ks_canvas_fill(canvas, KS_INK_BASELINE, MARGIN, top + 6, 4, 20);
+      ks_canvas_text(canvas, MARGIN + 12, top + 16, notice->text,
+                     (KsTextStyle){.size = 15, .width = width - 12});
+      return 28;
+    }
+  }
+  return 0;
+}
+
+void
+ks_slide_draw(const KsResult *result, GPtrArray *exhibits, const KsCanvas *canvas, double width,
+              double height)
+{
+  g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  g_autofree char *heading = ks_result_dup_heading(result);
+  const KsExhibit *input = exhibits != NULL ? choose(exhibits, FALSE) : NULL;
+  const KsExhibit *output = exhibits != NULL ? choose(exhibits, TRUE) : NULL;
+  double scale = fmin(width / LEAST_WIDTH, height / LEAST_HEIGHT);
+  cairo_rectangle_t box = {MARGIN, MARGIN + 18, width / scale - 2 * MARGIN};
+
+  cairo_save(canvas->cr);
+  ks_canvas_unhint(canvas->cr);
+  cairo_scale(canvas->cr, scale, scale);
+  ks_canvas_text(canvas, MARGIN, MARGIN + 2, heading,
+                 (KsTextStyle){.size = 20, .bold = TRUE, .ink = KS_INK_DEVICE, .width = box.width});
+  box.y += draw_sentence(canvas, verdict->sentence, box.y, box.width);
+  box.y += draw_warning(canvas, result, box.y, box.width) + GAP;
+  box.height = fmax(height / scale - box.y - GAP, LEAST_HEIGHT / 4.0);
+
+  if (input != NULL || output != NULL) {
+    cairo_rectangle_t pictures = box;
+
+    pictures.width *= 0.46;
+    pictures.x += box.width - pictures.width;
+    if (input != NULL && output != NULL)
+      pictures.width = draw_pair(canvas, input, output, pictures);
+    else
+      draw_exhibit(canvas, output != NULL ? output : input, pictures);
+    box.width -= pictures.width + MARGIN;
+  }
+  draw_chart(canvas, result, box);
+  cairo_restore(canvas->cr);
+}

@@ -1,0 +1,30 @@
+/* What the HTML and the PDF both say, in their common order. */
+#pragma once
+
+#include "model/result/ks-verdict.h"
+#include "present/history/ks-buffer-previews.h"
+#include "present/ks-bottleneck.h"
+#include "present/ks-table.h"
+
+typedef struct {
+  const KsResult *result; /* a saved one */
+  KsVerdict *verdict;
+  KsLimit *limit;
+  char *heading, *byline;
+  GPtrArray *warnings, *notes; /* text, owned by the result, the verdict and the limit */
+  GPtrArray *exhibits;
+  KsTextTable *figures, *machine, *settings;
+  char *checks;
+  GStrv method; /* paragraphs */
+} KsReport;
+
+/* Each appends a whole file to `out`. */
+cairo_status_t ks_report_write_html(const KsReport *report, GString *out);
+cairo_status_t ks_report_write_pdf(const KsReport *report, GString *out);
+cairo_status_t ks_report_write_csv(const KsReport *report, GString *out);
+
+/* A cairo_write_func_t for a GString. */
+cairo_status_t ks_report_append(void *out, const unsigned char *data, unsigned int length);
+
+/* With unhinted text, which keeps its spacing at any scale. */
+cairo_t *ks_report_cairo_new(cairo_surface_t *surface);

@@ -1,0 +1,36 @@
+/* From values to colours: a window on the values, and a colour map across it. */
+#pragma once
+
+#include "present/charts/ks-canvas.h"
+#include "present/slices/ks-layer-stats.h"
+
+typedef enum {
+  KS_MAP_GREY,
+  KS_MAP_INVERTED,
+  KS_MAP_HEAT,
+  KS_MAP_OCEAN,
+  KS_MAP_GREEN,
+  KS_MAP_DIVERGING,
+} KsColourMap;
+
+typedef struct {
+  double low, high;
+  KsColourMap map;
+} KsTone;
+
+#define KS_SHADES 256
+
+/* Colours are 0xRRGGBB. */
+void ks_tone_get_shades(const KsTone *tone, guint32 shades[KS_SHADES]);
+
+/* No map holds these. */
+guint32 ks_special_get_colour(KsSpecial special);
+void ks_set_source_colour(cairo_t *cr, guint32 colour);
+
+/* Leaves out stray values, unless `full`. A difference is centred on 0 and leaves out nothing,
+ * and a colour picture keeps its brightness. */
+void ks_tone_fit(KsTone *tone, const KsLayer *layer, const KsSurvey *survey, gboolean full);
+
+/* The histogram on a logarithmic scale, with the window marked and the map under it. */
+void ks_tone_draw(const KsTone *tone, const KsSurvey *survey, const KsCanvas *canvas, double width,
+                  double height);

@@ -1,0 +1,147 @@
+#include "present/slices/ks-grid.h"
+
+#include <math.h>
+
+static double
+column_length(const KsGeometry *geometry, int axis)
+{
+  return hypot(hypot(geometry->affine[0][axis], geometry->affine[1][axis]),
+               geometry->affine[2][axis]);
+}
+
+/* Pairs the best aligned axes first, so that an oblique scan never has two with one side. */
+static void
+orient(KsGrid *grid, const KsGeometry *geometry)
+{
+  gboolean taken[3] = {FALSE};
+
+  for (int round = 0; round < 3; round++) {
+    int best_axis = -1, best_body = -1;
+    double best = 0;
+
+    for (int axis = 0; axis < 3; axis++) {
+      for (int body = 0; body < 3; body++) {
+        double alignment = fabs(geometry->affine[body][axis]) / column_length(geometry, axis);
+
+        if (grid->body_axis[axis] < 0 && !taken[body] && alignment > best) {
+          best = alignment;
+          best_axis = axis;
+          best_body = body;
+        }
+      }
+    }
+    if (best_axis < 0)
+      return;
+    taken[best_body] = TRUE;
+    grid->body_axis[best_axis] = best_body;
+    grid->ascends[best_axis] = geometry->affine[best_body][best_axis] > 0;
+  }
+}
+
+KsGrid
+ks_grid_of(const KsArray *array)
+{
+  KsGrid grid = {{1, 1, 1, 1}, {1, 1, 1, 1}, TRUE, {-1, -1, -1, -1}};
+  guint n_axes = array->shape.n_axes - (array->colour ? 1 : 0);
+
+  for (guint i = 0; i < n_axes; i++)
+    grid.size[MIN(i, KS_GRID_AXES - 1)] *= array->shape.size[n_axes - 1 - i];
+  for (int axis = 0; axis < 3; axis++) {
+    double spacing = array->geometry.spacing[axis];
+
+    /* Pixel sizes may be known where the distance between slices is not. */
+    if (spacing > 1e-12 && spacing < 1e12) {
+      grid.spacing[axis] = spacing;
+    } else {
+      grid.spacing[axis] = grid.spacing[0];
+      grid.measured = grid.measured && axis == 2 && grid.size[axis] == 1;
+    }
+  }
+  grid.spacing[3] = grid.spacing[0];
+  if (array->geometry.space != 0)
+    orient(&grid, &array->geometry);
+  return grid;
+}
+
+gboolean
+ks_grid_same_size(const KsGrid *a, const KsGrid *b)
+{
+  return memcmp(a->size, b->size, sizeof a->size) == 0;
+}
+
+gboolean
+ks_grid_is_line(const KsGrid *grid)
+{
+  int n_long = 0;
+
+  for (int axis = 0; axis < KS_GRID_AXES; axis++)
+    n_long += grid->size[axis] > 1;
+  return n_long <= 1;
+}
+
+gsize
+ks_grid_get_index(const KsGrid *grid, const gsize at[KS_GRID_AXES])
+{
+  gsize index = 0;
+
+  for (int axis = KS_GRID_AXES - 1; axis >= 0; axis--)
+    index = index * grid->size[axis] + at[axis];
+  return index;
+}
+
+void
+ks_grid_locate(const KsGrid *grid, gsize index, gsize at[KS_GRID_AXES])
+{
+  for (int axis = 0; axis < KS_GRID_AXES; axis++) {
+    at[axis] = index % grid->size[axis];
+    index /= grid->size[axis];
+  }
+}
+
+gboolean
+ks_grid_is_anatomical(const KsGrid *grid, const KsPlane *plane)
+{
+  return grid->body_axis[plane->axis[0]] >= 0 && grid->body_axis[plane->axis[1]] >= 0;
+}
+
+static KsPlane
+plane_of(const KsGrid *grid, int first, int second)
+{
+  KsPlane plane = {{first, second}};
+
+  if (!ks_grid_is_anatomical(grid, &plane))
+    return plane;
+  if (grid->body_axis[first] > grid->body_axis[second])
+    plane = (KsPlane){{second, first}};
+  for (int i = 0; i < 2; i++)
+    plane.flip[i] = grid->ascends[plane.axis[i]];
+  return plane;
+}
+
+guint
+ks_grid_list_planes(const KsGrid *grid, KsPlane planes[KS_MAX_PLANES])
+{
+  guint count = 0;
+
+  planes[0] = (KsPlane){{0, 1}};
+  for (int second = 1; second < KS_GRID_AXES; second++) {
+    if (grid->size[second] > 1 && ks_grid_is_line(grid))
+      planes[0] = (KsPlane){{second, 0}};
+    for (int first = 0; first < second; first++) {
+      if (grid->size[first] > 1 && grid->size[second] > 1)
+        planes[count++] = plane_of(grid, first, second);
+    }
+  }
+  return MAX(count, 1);
+}
+
+char *
+ks_grid_dup_plane_name(const KsGrid *grid, const KsPlane *plane)
+{
+  const char *names[] = {_("Axial"), _("Coronal"), _("Sagittal")};
+
+  if (ks_grid_is_anatomical(grid, plane))
+    return g_strdup(names[grid->body_axis[plane->axis[0]] + grid->body_axis[plane->axis[1]] - 1]);
+  return g_strdup_printf("%c–%c", ks_grid_axis_letter(plane->axis[0]),
+                         ks_grid_axis_letter(plane->axis[1]));
+}

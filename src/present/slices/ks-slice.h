@@ -1,0 +1,21 @@
+/* Drawing what a view sees of a layer. The cost follows the size of the pane, not of the array. */
+#pragma once
+
+#include "present/slices/ks-colour-scale.h"
+#include "present/slices/ks-view.h"
+
+/* The cells in sight, a pixel each; where several share a pixel of the pane, an even choice. */
+cairo_surface_t *ks_slice_render(const KsView *view, const KsLayer *layer, const KsTone *tone);
+
+/* The picture on black, with a scan's side letters and scale bar. */
+void ks_slice_draw(const KsView *view, const KsLayer *layer, const KsTone *tone,
+                   const KsCanvas *canvas);
+
+/* A line from the window's low to its high. Each pixel column spans the extremes of its values. */
+void ks_plot_draw(const KsView *view, const KsLayer *layer, const KsSurvey *survey,
+                  const KsTone *tone, const KsCanvas *canvas);
+
+void ks_cells_draw(const KsView *view, const KsLayer *layer, const KsCanvas *canvas);
+
+/* Marks the probe, over any of the three. */
+void ks_probe_draw(const KsView *view, const KsCanvas *canvas);

@@ -1,8 +1,0 @@
-/* A result for the back of a room: the sentence, the chart and the pictures, at any size. */
-#pragma once
-
-#include "ks-exhibits.h"
-
-/* `exhibits` have been loaded; NULL draws no pictures. */
-void ks_slide_draw(const KsResult *result, GPtrArray *exhibits, const KsCanvas *canvas,
-                   double width, double height);

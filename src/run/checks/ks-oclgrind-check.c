@@ -1,0 +1,351 @@
+/* An experiment that is small enough is simulated whole. Of a larger one, the first and last groups
+ * run at the true size, since that is where bounds are crossed, and then all of a smaller copy. */
+#include "run/checks/ks-oclgrind-check.h"
+
+#include "base/ks-text.h"
+#include "plan/fill/ks-fill.h"
+#include "plan/resize/ks-smaller.h"
+#include "run/checks/ks-oclgrind-log.h"
+#include "run/ks-build.h"
+#include "run/ks-device-run.h"
+
+/* Work-items that are likely to finish in time, and that cannot. */
+#define FEW_ITEMS (1 << 16)
+#define HOPELESS_ITEMS (1 << 22)
+
+/* Looking for races takes about fifty bytes of memory for each byte of the buffers. */
+#define RACE_BYTES (16 << 20)
+
+#define GROUP 64
+#define ROUNDS_AT_THE_ENDS 2
+
+typedef struct {
+  const KsSimulationRequest *request;
+  GCancellable *cancellable;
+  KsOclgrindLog log;
+  double seconds_left;
+  GString *coverage; /* a sentence for each pass that was cut down */
+  gboolean saw_races, complete;
+  gboolean unoptimised; /* slower, but Oclgrind cannot run all that its own optimiser makes */
+} Checker;
+
+typedef struct {
+  KsPlan *plan;
+  double share; /* of the time that is left */
+  gboolean ends_only;
+  const char *doubt;
+  gboolean finished;
+} Pass;
+
+static void
+checker_clear(Checker *checker)
+{
+  g_clear_pointer(&checker->log.findings, ks_program_unref);
+  g_hash_table_unref(checker->log.seen);
+  g_free(checker->log.unsupported);
+  g_string_free(checker->coverage, TRUE);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
+
+static KsDevice *
+configure(const Checker *checker, gboolean races, gboolean ends_only)
+{
+  const KsDevice *simulator = checker->request->simulator;
+  g_autofree char *settings = g_strdup_printf(
+      KS_SIMULATION_VARIABLE "=1 OCLGRIND_MAX_ERRORS=20000 "
+                             "OCLGRIND_DATA_RACES=%d OCLGRIND_QUICK=%d "
+                             "OCLGRIND_GLOBAL_MEM_SIZE=%u OCLGRIND_CONSTANT_MEM_SIZE=%u "
+                             "OCLGRIND_LOCAL_MEM_SIZE=%u OCLGRIND_MAX_WGSIZE=%u",
+      races, ends_only, (guint)simulator->memory, (guint)simulator->memory,
+      (guint)simulator->local_memory, (guint)simulator->max_group_size);
+  g_auto(GStrv) variables = g_strsplit(settings, " ", -1);
+  g_autoptr(GStrvBuilder) environment = g_strv_builder_new();
+  KsDevice *device = ks_device_new();
+
+  g_strv_builder_addv(environment, (const char **)simulator->environment);
+  g_strv_builder_addv(environment, (const char **)variables);
+  /* Unoptimised, a function that is only `inline` would have no body. */
+  if (checker->unoptimised)
+    g_strv_builder_add(environment, "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dinline=");
+  device->environment = g_strv_builder_end(environment);
+  device->kind = simulator->kind;
+  device->name = g_strdup(simulator->name);
+  device->runtime = g_strdup(simulator->runtime);
+  device->cl_name = g_strdup(simulator->cl_name);
+  return device;
+}
+
+/* Left to choose, Oclgrind makes groups of one, and then reports races late and very slowly. */
+static void
+choose_groups(KsPlan *plan)
+{
+  ks_foreach (KsPlanStep, step, plan->steps) {
+    gsize room = GROUP;
+
+    if (step->local[0] > 0)
+      continue;
+    for (guint axis = 0; axis < 3; axis++) {
+      gsize side = room;
+
+      while (step->global[axis] % side != 0)
+        side--;
+      step->local[axis] = side;
+      room /= side;
+    }
+  }
+}
+
+static GPtrArray *
+make_data(const KsPlan *plan, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GPtrArray) data = ks_array_list_new();
+
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
+    g_autofree char *loss = NULL;
+    KsArray *values = NULL;
+
+    if (buffer->fill != KS_FILL_ZEROS &&
+        (values = ks_fill_make(buffer, &loss, cancellable, error)) == NULL)
+      return NULL;
+    g_ptr_array_add(data, values);
+  }
+  return g_steal_pointer(&data);
+}
+
+static void
+ignore_progress(const char *phase, double fraction, gpointer data)
+{
+}
+
+static void
+read_log(Checker *checker, KsWorker *worker, const char *doubt)
+{
+  g_autofree char *path = g_build_filename(ks_worker_get_scratch(worker), KS_SIMULATION_LOG, NULL);
+  g_autofree char *bytes = NULL;
+
+  if (!g_file_get_contents(path, &bytes, NULL, NULL))
+    return;
+
+  g_autofree char *text = g_utf8_make_valid(bytes, -1);
+  ks_oclgrind_log_read(&checker->log, text, doubt);
+}
+
+static gboolean
+fail_unsupported(const char *reason, GError **error)
+{
+  return ks_fail(error, KS_ERROR_FAILED,
+                 _("Oclgrind could not simulate this kernel (%s). That need not be the kernel’s "
+                   "fault; a run still checks what it can."),
+                 reason);
+}
+
+static gboolean
+attempt(Checker *checker, Pass *pass, GError **error)
+{
+  gboolean races = ks_plan_count_bytes(pass->plan) <= RACE_BYTES;
+  g_autoptr(KsDevice) device = configure(checker, races, pass->ends_only);
+  g_autoptr(KsExperiment) experiment = ks_experiment_copy(checker->request->experiment);
+  g_auto(KsTrial) trial = {experiment, device, FALSE, checker->cancellable, ignore_progress};
+  g_autoptr(KsProgram) program = ks_trial_build(&trial, error);
+  g_autoptr(GPtrArray) data =
+      program != NULL ? make_data(pass->plan, checker->cancellable, error) : NULL;
+  g_autoptr(GError) cause = NULL;
+
+  if (data == NULL)
+    return FALSE;
+  choose_groups(pass->plan);
+  experiment->timeout = pass->share * checker->seconds_left;
+
+  double start = ks_now();
+  pass->finished = ks_trial_execute(&trial, pass->plan, data, &cause);
+  checker->seconds_left -= MIN(ks_now() - start, experiment->timeout);
+  checker->saw_races = checker->saw_races || races;
+  read_log(checker, trial.worker, pass->doubt);
+
+  if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
+    ks_set_string(&checker->log.unsupported, _("it crashed"));
+  if (checker->log.unsupported != NULL && g_hash_table_size(checker->log.seen) == 0)
+    return fail_unsupported(checker->log.unsupported, error);
+  if (checker->log.unsupported != NULL) {
+    pass->finished = FALSE;
+  } else if (cause != NULL && !g_error_matches(cause, KS_ERROR, KS_ERROR_TIMED_OUT)) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+simulate(Checker *checker, Pass *pass, GError **error)
+{
+  gboolean went_well = attempt(checker, pass, error);
+
+  if (checker->log.unsupported == NULL || checker->unoptimised)
+    return went_well;
+  g_clear_error(error);
+  g_clear_pointer(&checker->log.unsupported, g_free);
+  checker->unoptimised = TRUE;
+  return attempt(checker, pass, error);
+}
+
+static KsProgram *
+build(Checker *checker, GError **error)
+{
+  for (int i = 0; i < 2; i++) {
+    checker->unoptimised = i > 0;
+
+    g_autoptr(KsDevice) device = configure(checker, FALSE, FALSE);
+    g_autoptr(GError) cause = NULL;
+    KsProgram *program =
+        ks_build(checker->request->experiment, device, 0, checker->cancellable, &cause);
+    if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
+      continue;
+    if (cause != NULL)
+      g_propagate_error(error, g_steal_pointer(&cause));
+    return program;
+  }
+  fail_unsupported(_("it crashed"), error);
+  return NULL;
+}
+
+static void
+say(Checker *checker, const char *sentence)
+{
+  g_string_append_printf(checker->coverage, " %s", sentence);
+}
+
+static gboolean
+check_ends(Checker *checker, KsPlan *plan, GError **error)
+{
+  guint repeat = plan->repeat;
+  Pass ends = {plan, 0.5, TRUE};
+
+  if (plan->steps->len > 1 || repeat > 1)
+    ends.doubt = _("This may be because most groups of the launches before it were skipped.");
+  plan->repeat = MIN(repeat, ROUNDS_AT_THE_ENDS);
+
+  gboolean went_well = simulate(checker, &ends, error);
+  plan->repeat = repeat;
+  say(checker, ends.finished ? _("At the full size, only the first and last work-groups were "
+                                 "checked.")
+                             : _("At the full size, not even two work-groups finished."));
+  return went_well;
+}
+
+static gboolean
+check_smaller(Checker *checker, KsPlan *plan, const char *changes, GError **error)
+{
+  g_autofree char *doubt = g_strdup_printf(_("It was seen with %s."), changes);
+  Pass all = {plan, 1, FALSE, doubt};
+
+  if (!simulate(checker, &all, error))
+    return FALSE;
+
+  g_autofree char *sentence =
+      g_strdup_printf(all.finished ? _("Every work-item was checked with %s.")
+                                   : _("With %s, the time limit ended the check."),
+                      changes);
+  say(checker, sentence);
+  return TRUE;
+}
+
+static gboolean
+run_passes(Checker *checker, KsPlan *plan, GError **error)
+{
+  const KsSimulationRequest *request = checker->request;
+  g_autofree char *changes = NULL;
+  g_autoptr(KsPlan) smaller =
+      ks_plan_new_smaller(request->experiment, plan, request->inputs, request->simulator, &changes);
+  Pass whole = {plan, 0.6};
+
+  if (ks_plan_count_items(plan) <= (smaller != NULL ? FEW_ITEMS : HOPELESS_ITEMS) &&
+      !simulate(checker, &whole, error))
+    return FALSE;
+  checker->complete = whole.finished && checker->saw_races;
+  if (whole.finished) {
+    say(checker, _("Every work-item was checked."));
+    return TRUE;
+  }
+  if (checker->log.unsupported != NULL)
+    return TRUE;
+  if (!check_ends(checker, plan, error))
+    return FALSE;
+  if (smaller != NULL)
+    return check_smaller(checker, smaller, changes, error);
+  say(checker, _("To check every work-item, use smaller data or raise the time limit."));
+  return TRUE;
+}
+
+static char *
+summarize(Checker *checker, guint count)
+{
+  g_autofree char *limit = ks_format_bytes(RACE_BYTES);
+  GString *text = g_string_new(checker->complete
+                                   ? _("Oclgrind found no mistakes.")
+                                   : _("Oclgrind found no mistakes in the part that it checked."));
+
+  if (count > 0)
+    g_string_printf(
+        text, ngettext("Oclgrind found %u mistake.", "Oclgrind found %u mistakes.", count), count);
+  if (checker->log.unsupported != NULL)
+    say(checker, _("It could not go on to the end: fix what it found, and check again."));
+  else if (checker->log.overflowed)
+    say(checker, _("It stopped listing them: fix what it found, and check again."));
+  g_string_append(text, checker->coverage->str);
+  if (!checker->saw_races) {
+    g_string_append_c(text, ' ');
+    g_string_append_printf(text, _("Races were not looked for: that needs buffers of %s or less."),
+                           limit);
+  }
+  return g_string_free(text, FALSE);
+}
+
+KsSimulation *
+ks_simulate(const KsSimulationRequest *request, GCancellable *cancellable, GError **error)
+{
+  const KsExperiment *experiment = request->experiment;
+  g_auto(Checker) checker = {
+      request,
+      cancellable,
+      {ks_program_new(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
+      experiment->timeout,
+      g_string_new(NULL),
+  };
+  g_autoptr(KsProgram) program = build(&checker, error);
+
+  if (program == NULL || !ks_program_check(program, error) ||
+      (request->on_built != NULL && !request->on_built(program, request->data, error)) ||
+      !ks_inputs_update(request->inputs, experiment, NULL, NULL, cancellable, error))
+    return NULL;
+
+  g_autoptr(KsPlan) plan = ks_plan_new(experiment, program, request->inputs, request->simulator);
+  if (!ks_plan_check(plan, error) || !run_passes(&checker, plan, error) ||
+      !ks_build_locate(checker.log.findings, experiment, error))
+    return NULL;
+
+  KsSimulation *check = g_new0(KsSimulation, 1);
+  check->n_mistakes = g_hash_table_size(checker.log.seen);
+  check->complete = checker.complete;
+  check->summary = summarize(&checker, check->n_mistakes);
+  check->findings = g_steal_pointer(&checker.log.findings);
+  return check;
+}
+
+void
+ks_simulation_free(KsSimulation *check)
+{
+  ks_program_unref(check->findings);
+  g_free(check->summary);
+  g_free(check);
+}
+
+json_t *
+ks_simulation_to_json(const KsSimulation *check)
+{
+  g_autoptr(json_t) findings = ks_program_to_json(check->findings);
+
+  return json_pack("{si sb so sO}", "mistakes", (int)check->n_mistakes, "complete", check->complete,
+                   "summary", ks_json_text(check->summary), "messages",
+                   json_object_get(findings, "messages"));
+}

@@ -1,0 +1,35 @@
+/* "Check Kernel": runs an experiment under Oclgrind, to find bad accesses and races on their lines.
+ * Nothing is timed, and no real device is used. */
+#pragma once
+
+#include "model/device/ks-device.h"
+#include "model/program/ks-program.h"
+#include "plan/ks-inputs.h"
+
+typedef struct {
+  const KsExperiment *experiment; /* its time limit covers the whole simulation */
+  KsInputs *inputs;               /* brought up to date by the check */
+  const KsDevice *simulator;
+
+  /* As in KsRunRequest; may be NULL. */
+  gboolean (*on_built)(const KsProgram *program, gpointer data, GError **error);
+  gpointer data;
+} KsSimulationRequest;
+
+typedef struct {
+  /* Only its messages: errors, then warnings for what a cut-down run may have caused itself. Notes
+   * lead to the other side of a race, or to the #include of a header. */
+  KsProgram *findings;
+  guint n_mistakes;
+  gboolean complete; /* every work-item ran, at the sizes given, and races were looked for */
+  char *summary;     /* how many mistakes, and how much was checked */
+} KsSimulation;
+
+/* Blocks. Mistakes are a result, not an error, and so is running out of time. */
+KsSimulation *ks_simulate(const KsSimulationRequest *request, GCancellable *cancellable,
+                          GError **error);
+void ks_simulation_free(KsSimulation *check);
+
+json_t *ks_simulation_to_json(const KsSimulation *check);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsSimulation, ks_simulation_free)

@@ -1,0 +1,452 @@
+#include "run/checks/ks-rerun-checks.h"
+
+#include "array/ks-compare.h"
+#include "base/ks-text.h"
+#include "plan/fill/ks-fill.h"
+#include "run/ks-watchdog.h"
+#include "source/ks-include-expander.h"
+
+#include <math.h>
+
+/* No rerun starts that would end after this many seconds of checking. */
+#define BUDGET 3.0
+
+/* Beyond ten times a normal execution, before a rerun counts as hung. */
+#define PATIENCE 10.0
+
+/* A race can imitate a read out of bounds once, but hardly this often in a row. */
+#define CONFIRMATIONS 3
+
+/* Guard zones are numbered two a buffer: before it, then after it. */
+enum {
+  NO_ZONE = -1,
+  EVERY_ZONE = -2
+};
+
+typedef struct {
+  KsTrial *trial;
+  const KsPlan *plan;
+  GPtrArray *before;
+  KsResult *result;
+  double deadline, cost; /* the cost is that of the last rerun */
+  gboolean out_of_time;
+  GError *failure;
+  gboolean *explained; /* for each buffer: whether it is known why it holds only zeros */
+} Search;
+
+typedef struct {
+  gsize count, first;
+} Tally;
+
+static void
+tally_add(Tally *tally, gsize index)
+{
+  if (tally->count++ == 0)
+    tally->first = index;
+}
+
+/* The outputs of one more execution, or NULL once the search has to end. `contents` may be NULL. */
+static GPtrArray *
+rerun(Search *search, GPtrArray *contents, int blank_zone)
+{
+  double start = ks_now();
+
+  search->out_of_time = search->out_of_time || start + search->cost > search->deadline;
+  if (search->out_of_time || search->failure != NULL)
+    return NULL;
+
+  json_t *buffers = json_array();
+  for (int i = 0; i < (int)search->plan->buffers->len; i++) {
+    KsArray *data = contents != NULL ? contents->pdata[i] : NULL;
+
+    json_array_append_new(buffers,
+                          json_pack("{sb sb so*}", "blank_before",
+                                    blank_zone == EVERY_ZONE || blank_zone == 2 * i, "blank_after",
+                                    blank_zone == EVERY_ZONE || blank_zone == 2 * i + 1, "data",
+                                    data != NULL ? ks_array_to_json(data) : NULL));
+  }
+  g_autoptr(json_t) reply = ks_worker_call(
+      search->trial->worker, "rerun", json_pack("{so}", "buffers", buffers),
+      PATIENCE + 10 * search->cost, NULL, NULL, search->trial->cancellable, &search->failure);
+  g_autoptr(GPtrArray) outputs = ks_array_list_new();
+
+  ks_watchdog_explain(search->trial->device, ks_now() - start, &search->failure);
+  for (guint i = 0; i < search->plan->buffers->len && search->failure == NULL; i++) {
+    const json_t *data = json_array_get(json_object_get(reply, "outputs"), i);
+    g_autoptr(KsArray) bytes =
+        json_is_object(data) ? ks_array_from_json(data, &search->failure) : NULL;
+
+    g_ptr_array_add(outputs, bytes != NULL ? ks_fill_from_device(search->plan->buffers->pdata[i],
+                                                                 bytes, &search->failure)
+                                           : NULL);
+  }
+  search->cost = ks_now() - start;
+  return search->failure == NULL ? g_steal_pointer(&outputs) : NULL;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsComparison, ks_comparison_free)
+
+/* The first output that differs beyond the tolerance; NULL if none does, or `outputs` is NULL. */
+static KsComparison *
+find_difference(const Search *search, GPtrArray *outputs, GPtrArray *expected)
+{
+  for (guint i = 0; outputs != NULL && i < outputs->len; i++) {
+    const KsPlanBuffer *buffer = search->plan->buffers->pdata[i];
+    const KsArray *got = outputs->pdata[i], *wanted = expected->pdata[i];
+
+    if (got == NULL || wanted == NULL || memcmp(got->data, wanted->data, ks_array_bytes(got)) == 0)
+      continue;
+
+    g_autoptr(KsComparison) comparison =
+        ks_compare(buffer->name, got, wanted, search->plan->tolerance);
+    if (!comparison->matches)
+      return g_steal_pointer(&comparison);
+  }
+  return NULL;
+}
+
+/* Whether a rerun gives `expected`. If it gives something else, that is reported. */
+static gboolean
+repeats(Search *search, int blank_zone, GPtrArray *expected)
+{
+  g_autoptr(GPtrArray) outputs = rerun(search, NULL, blank_zone);
+  g_autoptr(KsComparison) difference = find_difference(search, outputs, expected);
+
+  if (difference == NULL)
+    return outputs != NULL;
+
+  g_autofree char *count = ks_format_count(difference->n_different);
+  g_autofree char *total = ks_format_count(difference->count);
+  ks_result_add_notice(
+      search->result, KS_SEVERITY_WARNING, "varies",
+      _("%s differs from run to run, in %s of %s values; the first is at %s (%.9g, then %.9g). "
+        "Unless the order of atomic operations explains that, look for a race or a missing "
+        "barrier: Check Kernel finds their lines."),
+      difference->buffer, count, total, difference->first_place, difference->first_expected,
+      difference->first_value);
+  return FALSE;
+}
+
+static char *
+name_zone(Search *search)
+{
+  for (int zone = 0; zone < 2 * (int)search->plan->buffers->len; zone++) {
+    const KsPlanBuffer *buffer = search->plan->buffers->pdata[zone / 2];
+    g_autoptr(GPtrArray) outputs = buffer->takes == NULL ? rerun(search, NULL, zone) : NULL;
+    g_autoptr(KsComparison) difference = find_difference(search, outputs, search->trial->after);
+
+    if (difference != NULL)
+      return g_strdup_printf(zone % 2 == 0 ? _("The kernel reads before the start of %s.")
+                                           : _("The kernel reads past the end of %s."),
+                             buffer->name);
+  }
+  return g_strdup(_("The kernel reads outside a buffer."));
+}
+
+/* TRUE if the outputs are the same whatever lies around the buffers. */
+static gboolean
+check_reads(Search *search)
+{
+  g_autoptr(GPtrArray) outputs = rerun(search, NULL, EVERY_ZONE);
+  g_autoptr(KsComparison) difference = find_difference(search, outputs, search->trial->after);
+
+  if (difference == NULL)
+    return outputs != NULL;
+
+  /* Something is wrong for certain, and finding out what is worth a longer wait. */
+  search->deadline += 3 * BUDGET;
+  for (int i = 0; i < CONFIRMATIONS; i++) {
+    if (!repeats(search, EVERY_ZONE, outputs) || !repeats(search, NO_ZONE, search->trial->after))
+      return FALSE;
+  }
+
+  g_autofree char *cause = name_zone(search), *count = ks_format_count(difference->n_different);
+  g_autofree char *total = ks_format_count(difference->count);
+  ks_result_add_notice(search->result, KS_SEVERITY_WARNING, "reads-outside",
+                       _("%s What happens to lie there changes %s, in %s of %s values; the first "
+                         "is at %s. Check Kernel finds the line."),
+                       cause, difference->buffer, count, total, difference->first_place);
+  return FALSE;
+}
+
+static gboolean
+holds_a_zero(const KsArray *array)
+{
+  double values[KS_BLOCK];
+
+  for (gsize start = 0; start < array->count; start += KS_BLOCK) {
+    gsize count = ks_array_read_block(array, start, values);
+
+    for (gsize i = 0; i < count; i++) {
+      if (values[i] == 0)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static guint
+count_steps_using(const KsPlan *plan, const KsPlanBuffer *buffer)
+{
+  guint count = 0;
+
+  ks_foreach (KsPlanStep, step, plan->steps) {
+    gboolean uses = FALSE;
+
+    ks_foreach (KsPlanArg, arg, step->args)
+      uses = uses || arg->buffer == buffer;
+    count += uses;
+  }
+  return count;
+}
+
+/* Buffers that pass values between steps or rounds need not be filled, nor all of a struct. */
+static gboolean
+may_have_gaps(const Search *search, guint index)
+{
+  const KsPlanBuffer *buffer = search->plan->buffers->pdata[index];
+  const KsArray *after = search->trial->after->pdata[index];
+
+  return g_array_index(search->trial->roles, KsRole, index) == KS_ROLE_OUTPUT && after != NULL &&
+         search->before->pdata[index] == NULL && !buffer->read_only && buffer->takes == NULL &&
+         !buffer->param->is_struct && count_steps_using(search->plan, buffer) == 1 &&
+         holds_a_zero(after);
+}
+
+/* An integer may serve as an index, so it stays small. A float must show through any sum. */
+static double
+choose_marker(KsArray *after)
+{
+  if (!ks_dtype_is_float(after->dtype))
+    return 1;
+
+  const KsSummary *summary = ks_array_summarize(after);
+  double marker = 2 * fmax(fabs(summary->finite_min), fabs(summary->finite_max)) + 1;
+  guint64 stored = 0;
+  marker = fmin(marker, ks_dtype_info(after->dtype)->max);
+  ks_dtype_write(after->dtype, &marker, 1, &stored);
+  ks_dtype_read(after->dtype, &stored, 1, &marker);
+  return marker;
+}
+
+static gboolean
+fill_with(KsArray *array, gsize start, gsize count, gpointer marker)
+{
+  gsize size = ks_dtype_size(array->dtype), bytes = count * size;
+  guint8 *part = (guint8 *)array->data + start * size;
+
+  ks_dtype_write(array->dtype, marker, 1, part);
+  for (gsize done = size; done < bytes; done *= 2)
+    memcpy(part + done, part, MIN(done, bytes - done));
+  return TRUE;
+}
+
+static KsArray *
+make_markers(Search *search, guint index)
+{
+  KsArray *after = search->trial->after->pdata[index];
+  g_autoptr(KsArray) values = ks_array_new(after->dtype, &after->shape, &search->failure);
+  double marker = choose_marker(after);
+
+  if (values == NULL)
+    return NULL;
+  ks_array_fill(values, fill_with, &marker);
+  return ks_fill_to_device(search->plan->buffers->pdata[index], values, &search->failure);
+}
+
+/* Counts the zeros that became markers. FALSE if a marker went into another value: then the kernel
+ * builds on what the buffer holds, and a zero that stays is an answer. */
+static gboolean
+count_gaps(KsArray *first, const KsArray *marked, Tally *gaps)
+{
+  double marker = choose_marker(first), was[KS_BLOCK], now[KS_BLOCK];
+  double slack = ks_dtype_is_float(first->dtype) ? marker / 1000 : 0;
+
+  for (gsize start = 0; start < first->count; start += KS_BLOCK) {
+    gsize count = ks_array_read_block(first, start, was);
+
+    ks_array_read_block(marked, start, now);
+    for (gsize i = 0; i < count; i++) {
+      if (was[i] == 0 && now[i] == marker)
+        tally_add(gaps, start + i);
+      else if (fabs(was[i] - now[i]) > slack)
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+report_gaps(Search *search, guint index, const KsArray *marked)
+{
+  const KsPlanBuffer *buffer = search->plan->buffers->pdata[index];
+  KsArray *first = search->trial->after->pdata[index];
+  Tally gaps = {0};
+
+  if (marked == NULL || !count_gaps(first, marked, &gaps) || gaps.count == 0)
+    return;
+
+  g_autofree char *count = ks_format_count(gaps.count), *total = ks_format_count(first->count);
+  g_autofree char *place = ks_describe_place(first, gaps.first);
+  search->explained[index] = TRUE;
+  if (gaps.count == first->count)
+    ks_result_add_notice(search->result, KS_SEVERITY_WARNING, "never-written",
+                         _("%s was never written, and is all zeros. If it is an input, give it "
+                           "data; if not, check the kernel’s conditions and sizes."),
+                         buffer->name);
+  else
+    ks_result_add_notice(search->result, KS_SEVERITY_WARNING, "never-written",
+                         _("Part of %s was never written: %s of %s values; the first is at %s. "
+                           "They show as zeros here, but could be anything in another program. "
+                           "Check the global size and the buffer’s size."),
+                         buffer->name, count, total, place);
+}
+
+/* Counters, bins and locks must start at zero: with markers they could overrun, or never open. */
+static gboolean
+uses_atomics(const Search *search)
+{
+  g_autoptr(KsComposed) composed = ks_compose(search->trial->experiment, NULL);
+
+  return composed == NULL ||
+         g_regex_match_simple("\\batom(ic)?_\\w+\\s*\\(", composed->text, G_REGEX_RAW, 0);
+}
+
+static void
+check_gaps(Search *search)
+{
+  g_autoptr(GPtrArray) markers = ks_array_list_new();
+  gboolean any = FALSE;
+
+  for (guint i = 0; i < search->plan->buffers->len; i++) {
+    gboolean wanted = search->failure == NULL && may_have_gaps(search, i);
+
+    g_ptr_array_add(markers, wanted ? make_markers(search, i) : NULL);
+    any = any || wanted;
+  }
+
+  g_autoptr(GPtrArray) outputs = any ? rerun(search, markers, NO_ZONE) : NULL;
+  for (guint i = 0; outputs != NULL && i < outputs->len; i++) {
+    if (markers->pdata[i] != NULL)
+      report_gaps(search, i, outputs->pdata[i]);
+  }
+}
+
+/* Those in places where no input of the same size has one. */
+static Tally
+count_new_nans(const KsArray *after, GPtrArray *inputs_with_nans)
+{
+  double values[KS_BLOCK], given[KS_BLOCK];
+  Tally nans = {0};
+
+  for (gsize start = 0; start < after->count; start += KS_BLOCK) {
+    gsize count = ks_array_read_block(after, start, values);
+
+    ks_foreach (KsArray, input, inputs_with_nans) {
+      gsize known = input->count == after->count ? ks_array_read_block(input, start, given) : 0;
+
+      for (gsize i = 0; i < known; i++)
+        values[i] = isnan(given[i]) ? 0 : values[i];
+    }
+    for (gsize i = 0; i < count; i++) {
+      if (isnan(values[i]))
+        tally_add(&nans, start + i);
+    }
+  }
+  return nans;
+}
+
+static gboolean
+has_nans(KsArray *array)
+{
+  return array != NULL && ks_dtype_is_float(array->dtype) && ks_array_summarize(array)->n_nan > 0;
+}
+
+static void
+check_nans(Search *search, guint index)
+{
+  const KsPlanBuffer *buffer = search->plan->buffers->pdata[index];
+  KsArray *after = search->trial->after->pdata[index];
+  g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+
+  if (!has_nans(after))
+    return;
+  ks_foreach (KsArray, input, search->before) {
+    if (has_nans(input))
+      g_ptr_array_add(suspects, input);
+  }
+
+  Tally nans = count_new_nans(after, suspects);
+  if (nans.count == 0)
+    return;
+
+  g_autofree char *count = ks_format_count(nans.count), *total = ks_format_count(after->count);
+  g_autofree char *place = ks_describe_place(after, nans.first);
+  ks_result_add_notice(
+      search->result, suspects->len > 0 ? KS_SEVERITY_NOTE : KS_SEVERITY_WARNING, "new-nans",
+      _("%s has new NaNs (not a number): %s of %s values; the first is at %s. %s"), buffer->name,
+      count, total, place,
+      suspects->len > 0 ? _("They may have spread from the NaNs in the input.")
+                        : _("Look for 0/0, or the root or logarithm of a negative number."));
+}
+
+/* Where nothing at all changed, the run has said so already. */
+static void
+report_zeros(const Search *search)
+{
+  const KsTrial *trial = search->trial;
+  gboolean any_changed = FALSE;
+
+  for (guint i = 0; i < trial->changed->len; i++)
+    any_changed = any_changed || g_array_index(trial->changed, gboolean, i);
+  for (guint i = 0; any_changed && i < trial->changed->len; i++) {
+    if (!g_array_index(trial->changed, gboolean, i) && !search->explained[i] &&
+        g_array_index(trial->roles, KsRole, i) == KS_ROLE_OUTPUT &&
+        search->before->pdata[i] == NULL)
+      ks_result_add_notice(
+          search->result, KS_SEVERITY_WARNING, "still-zeros",
+          _("%s is all zeros, before the run and after it. If it is an input, give it data."),
+          ((KsPlanBuffer *)search->plan->buffers->pdata[i])->name);
+  }
+}
+
+gboolean
+ks_mistakes_find(KsTrial *trial, const KsPlan *plan, GPtrArray *before, KsResult *result)
+{
+  g_autofree gboolean *explained = g_new0(gboolean, plan->buffers->len);
+  Search search = {trial,
+                   plan,
+                   before,
+                   result,
+                   .deadline = ks_now() + BUDGET,
+                   .cost = trial->timing->total.median,
+                   .explained = explained};
+
+  trial->progress(_("Looking for mistakes"), 1, trial->progress_data);
+  if (!trial->brief && repeats(&search, NO_ZONE, trial->after))
+    check_reads(&search);
+  if (!trial->brief && !search.out_of_time && !uses_atomics(&search))
+    check_gaps(&search);
+  g_clear_pointer(&trial->worker, ks_worker_free);
+
+  report_zeros(&search);
+  for (guint i = 0; i < plan->buffers->len && !g_cancellable_is_cancelled(trial->cancellable); i++)
+    check_nans(&search, i);
+
+  gboolean was_reset = search.failure != NULL && ks_error_is_reset(search.failure);
+  if (was_reset)
+    ks_result_add_notice(result, KS_SEVERITY_WARNING, "watchdog-reset",
+                         _("In an extra run, made after the timing to look for mistakes: %s"),
+                         search.failure->message);
+  else if (search.failure != NULL)
+    ks_result_add_notice(result, KS_SEVERITY_NOTE, "checks-cut-short",
+                         _("An extra run, made after the timing to look for mistakes, did not "
+                           "finish. The kernel may rely on outputs that start as zeros, or read "
+                           "out of bounds: try Check Kernel."));
+  else if (search.out_of_time)
+    ks_result_add_notice(result, KS_SEVERITY_NOTE, "checks-cut-short",
+                         _("One run takes too long for all the extra runs that look for unwritten "
+                           "or varying output. Smaller data gets them all."));
+  g_clear_error(&search.failure);
+  return !was_reset;
+}

@@ -1,0 +1,142 @@
+#include "run/ks-build.h"
+
+#include "source/advice/ks-build-advice.h"
+#include "source/ks-macros.h"
+
+#define BUILD_TIMEOUT 180.0
+
+static void
+explain_failure(GError *cause, const KsDevice *device, GError **error)
+{
+  if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
+    g_set_error(error, KS_ERROR, KS_ERROR_CRASHED,
+                _("The driver of %s crashed while building the source (%s). Try another device, or "
+                  "simplify the kernel."),
+                device->name, cause->message);
+  else if (g_error_matches(cause, KS_ERROR, KS_ERROR_TIMED_OUT))
+    g_set_error(error, KS_ERROR, KS_ERROR_TIMED_OUT,
+                _("The driver of %s did not finish building the source. %s Try another device, or "
+                  "simplify the kernel."),
+                device->name, cause->message);
+  else
+    g_propagate_error(error, g_error_copy(cause));
+}
+
+/* Moves each message from the composed text to its own file. One in a header is followed by a
+ * note at the #include, which is the nearest that the editor can show. */
+static void
+locate_messages(KsProgram *program, const KsComposed *composed, const char *name)
+{
+  guint noted = 0;
+
+  for (guint i = 0; i < program->messages->len; i++) {
+    KsMessage *message = program->messages->pdata[i];
+
+    if (!g_str_equal(message->file, KS_GIVEN_TEXT))
+      continue;
+
+    KsOrigin origin =
+        message->line > 0 ? ks_composed_locate(composed, message->line) : (KsOrigin){name};
+    ks_set_string(&message->file, origin.file);
+    message->line = origin.line;
+    if (origin.included_at == 0 || origin.included_at == noted)
+      continue;
+
+    g_autofree char *text = g_strdup_printf(_("%s is included from here"), origin.file);
+    KsMessage *note = ks_program_add_message(program, KS_SEVERITY_NOTE, name, text);
+    note->line = noted = origin.included_at;
+    g_ptr_array_steal_index(program->messages, program->messages->len - 1);
+    g_ptr_array_insert(program->messages, (int)++i, note);
+  }
+}
+
+gboolean
+ks_build_locate(KsProgram *program, const KsExperiment *experiment, GError **error)
+{
+  g_autoptr(KsComposed) composed = ks_compose(experiment, error);
+  g_autofree char *name = ks_experiment_dup_source_name(experiment);
+
+  if (composed != NULL)
+    locate_messages(program, composed, name);
+  return composed != NULL;
+}
+
+static KsProgram *
+read_reply(const json_t *reply, const KsExperiment *experiment, const KsComposed *composed,
+           const KsDevice *device)
+{
+  g_autofree char *name = ks_experiment_dup_source_name(experiment);
+  KsProgram *program = ks_program_from_json(json_object_get(reply, "program"));
+
+  ks_advise_macros(program, composed);
+  program->headers = g_strdupv(composed->headers);
+  program->missing_header = ks_advise_missing_header(program);
+  g_strfreev(program->causes);
+  program->causes = ks_advise_causes(program, composed, experiment->source_path, device->name,
+                                     json_object_get(reply, "abilities"));
+  locate_messages(program, composed, name);
+  return program;
+}
+
+KsProgram *
+ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *device,
+            KsBuildFlags flags, double *context, double *build, GCancellable *cancellable,
+            GError **error)
+{
+  g_autoptr(KsComposed) composed = ks_compose(experiment, error);
+  if (composed == NULL)
+    return NULL;
+
+  g_autofree char *folder =
+      experiment->source_path != NULL ? g_path_get_dirname(experiment->source_path) : g_strdup("");
+  g_autoptr(GError) cause = NULL;
+
+  json_t *args = json_pack("{so so so so sb sb sb}", "device", ks_device_address(device), "source",
+                           ks_json_text(composed->text), "folder", ks_json_path(folder), "options",
+                           ks_json_text(composed->options), "cold", (flags & KS_BUILD_COLD) != 0,
+                           "one_thread", (flags & KS_BUILD_ONE_THREAD) != 0, "run_nothing",
+                           (flags & KS_BUILD_RUN_NOTHING) != 0);
+  g_autoptr(json_t) reply =
+      ks_worker_call(worker, "build", args, BUILD_TIMEOUT, NULL, NULL, cancellable, &cause);
+  if (reply == NULL) {
+    explain_failure(cause, device, error);
+    return NULL;
+  }
+  if (ks_json_get_bool(reply, "lacks_types")) {
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                        _("The arguments use structs or typedefs. To learn their layout, code from "
+                          "this file has to run on the device, with your rights."));
+    return NULL;
+  }
+
+  *context = ks_json_get_number(reply, "context");
+  *build = ks_json_get_number(reply, "build");
+  return read_reply(reply, experiment, composed, device);
+}
+
+KsProgram *
+ks_build(const KsExperiment *experiment, const KsDevice *device, KsBuildFlags flags,
+         GCancellable *cancellable, GError **error)
+{
+  g_autoptr(KsWorker) worker = ks_worker_new((const char *const *)device->environment, error);
+  double context, build;
+
+  /* Cold, or every keystroke would leave an entry in the driver's cache, and a hit hide warnings.
+   */
+  return worker != NULL ? ks_build_in(worker, experiment, device, flags | KS_BUILD_COLD, &context,
+                                      &build, cancellable, error)
+                        : NULL;
+}
+
+char *
+ks_build_dup_settings(const KsExperiment *experiment)
+{
+  g_autoptr(GError) error = NULL;
+  g_autofree char *macros = ks_macros_dup_lines(experiment, &error);
+  GString *text = g_string_new(macros != NULL ? macros : error->message);
+
+  g_string_append_printf(text, "\f%s\f%s", experiment->build_options, experiment->prelude);
+  ks_foreach (char, folder, experiment->include_folders)
+    g_string_append_printf(text, "\f%s", folder);
+  return g_string_free(text, FALSE);
+}

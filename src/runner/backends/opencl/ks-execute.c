@@ -1,0 +1,164 @@
+/* The "execute" request: the first run. It is timed, checked against the guards, and shows which
+ * buffers the kernels write. Only what a host program would also do is charged to it. */
+#include "ipc/ks-channel.h"
+#include "runner/backends/opencl/ks-launch.h"
+#include "runner/backends/opencl/ks-memory.h"
+#include "runner/backends/opencl/ks-runner.h"
+#include "runner/backends/opencl/ks-session.h"
+#include "runner/backends/opencl/ks-swaps.h"
+
+/* For the copies after the kernel, which the user's time limit does not cover. */
+#define DOWNLOAD_TIMEOUT 300.0
+
+typedef struct {
+  double pinning, execution;
+  guint64 bytes_up, bytes_down;
+} Bill;
+
+/* Whatever has contents is an input until the run shows otherwise. */
+static gboolean
+starts_as_input(const KsMemory *memory)
+{
+  return memory->role == KS_ROLE_AUTO ? memory->read_only || memory->initial != NULL
+                                      : ks_memory_is_uploaded(memory);
+}
+
+static gboolean
+set_up(const json_t *args, Bill *bill, GError **error)
+{
+  const json_t *item;
+  size_t i;
+
+  /* A second request has buffers of the same sizes and contents, and gets those of the first. */
+  if (ks_session.memories == NULL)
+    ks_session.memories = g_ptr_array_new();
+  g_clear_pointer(&ks_session.launches, g_ptr_array_unref);
+  ks_session.launches = g_ptr_array_new_with_free_func((GDestroyNotify)ks_launch_free);
+  ks_session.repeat = ks_json_get_int(args, "repeat");
+  ks_session.timeout = ks_json_get_number(args, "timeout");
+
+  double start = ks_now();
+  json_array_foreach (json_object_get(args, "buffers"), i, item) {
+    if (i < ks_session.memories->len) {
+      ks_role_parse(ks_json_get_text(item, "role"),
+                    &((KsMemory *)ks_session.memories->pdata[i])->role);
+      continue;
+    }
+
+    KsMemory *memory = ks_memory_new(item, error);
+    if (memory == NULL ||
+        (!ks_session.is_cpu && memory->role != KS_ROLE_SCRATCH && !ks_memory_pin(memory, error)))
+      return FALSE;
+  }
+  bill->pinning = ks_session.is_cpu ? 0 : ks_now() - start;
+
+  ks_swaps_set(json_object_get(args, "swaps"));
+  json_array_foreach (json_object_get(args, "steps"), i, item) {
+    if (!ks_launch_add(item, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+upload(KsMemory *memory, Bill *bill, GError **error)
+{
+  if (ks_session.is_cpu || !starts_as_input(memory))
+    return ks_launch_finish(ks_memory_restore(memory), error);
+
+  ks_memory_stage(memory);
+  double start = ks_now();
+  if (!ks_launch_finish(ks_memory_write(memory, memory->pinned), error))
+    return FALSE;
+  bill->execution += ks_now() - start;
+  bill->bytes_up += memory->bytes;
+  return TRUE;
+}
+
+static void
+settle_role(KsMemory *memory)
+{
+  /* Zeros that stay zeros may be a true answer, so a buffer that could be written is an output. */
+  if (memory->role == KS_ROLE_AUTO)
+    memory->role = !starts_as_input(memory) ? KS_ROLE_OUTPUT
+                   : memory->changed        ? KS_ROLE_BOTH
+                                            : KS_ROLE_INPUT;
+}
+
+/* Reads the buffer back to see whether it changed. `kept` gets it if it is an output. */
+static gboolean
+download(KsMemory *memory, Bill *bill, KsArray **kept, GError **error)
+{
+  g_autoptr(KsArray) copy = ks_array_new(KS_UINT8, &(KsShape){1, {memory->bytes}}, error);
+
+  if (copy == NULL)
+    return FALSE;
+
+  gpointer host = memory->pinned != NULL ? memory->pinned : copy->data;
+  double start = ks_now();
+  if (!ks_launch_finish(ks_memory_read(memory, host), error))
+    return FALSE;
+  double seconds = ks_now() - start;
+
+  memory->changed = ks_memory_differs(memory, host);
+  settle_role(memory);
+  if (!ks_memory_is_downloaded(memory))
+    return TRUE;
+  if (!ks_session.is_cpu) {
+    memcpy(copy->data, host, memory->bytes);
+    bill->execution += seconds;
+    bill->bytes_down += memory->bytes;
+  }
+  *kept = g_steal_pointer(&copy);
+  return TRUE;
+}
+
+static json_t *
+collect(Bill *bill, GError **error)
+{
+  g_autoptr(json_t) buffers = json_array();
+
+  ks_foreach (KsMemory, memory, ks_session.memories) {
+    g_autoptr(KsArray) kept = NULL;
+
+    if (!ks_memory_check_guards(memory, error))
+      return NULL;
+    if (memory->read_only && !ks_memory_is_downloaded(memory))
+      settle_role(memory);
+    else if (!download(memory, bill, &kept, error))
+      return NULL;
+    json_array_append_new(buffers, json_pack("{ss sb so*}", "role", ks_role_key(memory->role),
+                                             "changed", memory->changed, "data",
+                                             kept != NULL ? ks_channel_lend(kept) : NULL));
+  }
+  return g_steal_pointer(&buffers);
+}
+
+json_t *
+ks_op_execute(const json_t *args, GError **error)
+{
+  KsExecution execution;
+  Bill bill = {0};
+
+  if (!set_up(args, &bill, error))
+    return NULL;
+  ks_foreach (KsMemory, memory, ks_session.memories) {
+    if (!upload(memory, &bill, error))
+      return NULL;
+  }
+  /* Oclgrind runs a kernel inside the call that should only start it. */
+  if (ks_session.is_simulated)
+    ks_channel_emit(json_pack("{sf}", "timeout", ks_session.timeout));
+  if (!ks_launch_all(!ks_session.is_simulated, &execution, error))
+    return NULL;
+  ks_channel_emit(json_pack("{sf}", "timeout", DOWNLOAD_TIMEOUT));
+  ks_session.first_kernel_time = execution.kernel;
+  bill.execution += execution.wall;
+
+  json_t *buffers = collect(&bill, error);
+  if (buffers == NULL)
+    return NULL;
+  return json_pack("{so sf sf sI sI}", "buffers", buffers, "pinning", bill.pinning, "execution",
+                   bill.execution, "bytes_up", (json_int_t)bill.bytes_up, "bytes_down",
+                   (json_int_t)bill.bytes_down);
+}

@@ -1,0 +1,259 @@
+#include "runner/backends/opencl/ks-launch.h"
+
+#include "ipc/ks-channel.h"
+#include "runner/backends/opencl/ks-image.h"
+#include "runner/backends/opencl/ks-memory.h"
+#include "runner/backends/opencl/ks-reflect.h"
+#include "runner/backends/opencl/ks-session.h"
+#include "runner/backends/opencl/ks-swaps.h"
+
+#define POLL_MICROSECONDS 200
+
+/* An argument that differs between rounds. */
+typedef struct {
+  cl_uint index;
+  const KsMemory *memory; /* a buffer that swaps */
+  guchar *by_round;       /* or its values, each of `size` bytes */
+  gsize size;
+  gboolean is_local; /* the values are sizes */
+} ChangingArg;
+
+/* A launch in the queue. */
+typedef struct {
+  KsLaunch *launch;
+  cl_event event;
+} Queued;
+
+static cl_int
+set_arg(cl_kernel kernel, cl_uint index, const json_t *arg)
+{
+  if (json_object_get(arg, "buffer") != NULL) {
+    const KsMemory *memory = ks_session.memories->pdata[ks_json_get_int(arg, "buffer")];
+
+    return ks_cl.SetKernelArg(kernel, index, sizeof(cl_mem), &memory->handle);
+  }
+  if (json_object_get(arg, "sampler") != NULL)
+    return ks_image_set_sampler(kernel, index, ks_json_get_text(arg, "sampler"));
+  if (json_object_get(arg, "local") != NULL)
+    return ks_cl.SetKernelArg(kernel, index, ks_json_get_int(arg, "local"), NULL);
+
+  gsize size = 0;
+  g_autofree guchar *value = g_base64_decode(ks_json_get_text(arg, "value"), &size);
+  return ks_cl.SetKernelArg(kernel, index, size, value);
+}
+
+static gpointer
+decode_rounds(const json_t *description, gsize *size_of_each)
+{
+  gsize size = 0;
+  guchar *values = json_object_get(description, "by_round") != NULL
+                       ? g_base64_decode(ks_json_get_text(description, "by_round"), &size)
+                       : NULL;
+
+  if (size_of_each != NULL)
+    *size_of_each = size / ks_session.repeat;
+  return values;
+}
+
+static void
+note_if_changing(KsLaunch *launch, cl_uint index, const json_t *arg)
+{
+  ChangingArg changing = {index, .is_local = json_object_get(arg, "local") != NULL};
+
+  changing.by_round = decode_rounds(arg, &changing.size);
+  if (json_object_get(arg, "buffer") != NULL)
+    changing.memory = ks_session.memories->pdata[ks_json_get_int(arg, "buffer")];
+  if (changing.by_round != NULL || (changing.memory != NULL && changing.memory->takes != NULL))
+    g_array_append_val(launch->changing, changing);
+}
+
+gboolean
+ks_launch_add(const json_t *description, GError **error)
+{
+  const json_t *global = json_object_get(description, "global"),
+               *local = json_object_get(description, "local"), *arg;
+  KsLaunch *launch = g_new0(KsLaunch, 1);
+  cl_int status;
+  size_t i;
+
+  g_ptr_array_add(ks_session.launches, launch);
+  launch->name = g_strdup(ks_json_get_text(description, "kernel"));
+  launch->changing = g_array_new(FALSE, FALSE, sizeof(ChangingArg));
+  launch->by_round = decode_rounds(description, NULL);
+  ks_when_parse(ks_json_get_text(description, "when"), &launch->when);
+  launch->n_axes = MIN(json_array_size(global), 3);
+  for (i = 0; i < launch->n_axes; i++) {
+    launch->global[i] = json_integer_value(json_array_get(global, i));
+    launch->local[i] = json_integer_value(json_array_get(local, i));
+  }
+
+  g_autofree char *renamed = g_strconcat(KS_POCL_PREFIX, launch->name, NULL);
+  if ((launch->kernel = ks_cl.CreateKernel(ks_session.program, launch->name, &status)) == NULL)
+    launch->kernel = ks_cl.CreateKernel(ks_session.program, renamed, &status);
+  if (!ks_cl_check(status, "clCreateKernel", error))
+    return FALSE;
+
+  json_array_foreach (json_object_get(description, "args"), i, arg) {
+    if ((status = set_arg(launch->kernel, i, arg)) != CL_SUCCESS)
+      return ks_fail(error, KS_ERROR_OPENCL,
+                     _("The driver refused argument %u of %s (%s). Check its type and size."),
+                     (guint)i + 1, launch->name, ks_cl_error_name(status));
+    note_if_changing(launch, i, arg);
+  }
+  return TRUE;
+}
+
+void
+ks_launch_free(KsLaunch *launch)
+{
+  if (launch->kernel != NULL)
+    ks_cl.ReleaseKernel(launch->kernel);
+  for (guint i = 0; i < launch->changing->len; i++)
+    g_free(g_array_index(launch->changing, ChangingArg, i).by_round);
+  g_array_unref(launch->changing);
+  g_free(launch->by_round);
+  g_free(launch->name);
+  g_free(launch);
+}
+
+gboolean
+ks_launch_finish(cl_int status, GError **error)
+{
+  if (status == CL_SUCCESS)
+    status = ks_cl.Finish(ks_session.queue);
+  if (status == CL_SUCCESS)
+    return TRUE;
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+    return ks_fail(error, KS_ERROR_MEMORY,
+                   _("The device ran out of memory (%s). Close other programs that use it, or use "
+                     "smaller data."),
+                   ks_cl_error_name(status));
+  return ks_fail(
+      error, KS_ERROR_OVERRUN,
+      _("The kernel crashed on the device (%s, %d). The usual cause is reading or writing out of "
+        "bounds: check its indices, the buffers’ sizes and the global size."),
+      ks_cl_error_name(status), status);
+}
+
+static gboolean
+fail_launch(const KsLaunch *launch, cl_int status, GError **error)
+{
+  /* An earlier launch's fault surfaces at the next call. */
+  if (!ks_launch_finish(status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? status : CL_SUCCESS, error))
+    return FALSE;
+  return ks_fail(error, KS_ERROR_OPENCL,
+                 _("The driver refused to launch %s (%s). Try a smaller local size, or less local "
+                   "or __constant memory."),
+                 launch->name, ks_cl_error_name(status));
+}
+
+/* PoCL compiles again at a kernel's first launch, which is no part of the execution. GPU drivers
+ * don't, and some never report a kernel as running. */
+static void
+announce_start(cl_event first)
+{
+  cl_int state = CL_QUEUED;
+
+  ks_cl.Flush(ks_session.queue);
+  while (ks_session.is_cpu &&
+         ks_cl.GetEventInfo(first, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) ==
+             CL_SUCCESS &&
+         state > CL_RUNNING)
+    g_usleep(POLL_MICROSECONDS);
+  ks_channel_emit(json_pack("{sb sf}", "executing", TRUE, "timeout", ks_session.timeout));
+}
+
+static gboolean
+add_event_times(const GArray *queue, KsExecution *execution, GError **error)
+{
+  execution->kernel = 0;
+  ks_foreach (KsLaunch, launch, ks_session.launches)
+    launch->seconds = 0;
+
+  for (guint i = 0; i < queue->len; i++) {
+    KsLaunch *launch = g_array_index(queue, Queued, i).launch;
+    cl_event event = g_array_index(queue, Queued, i).event;
+    cl_ulong start = 0, end = 0;
+    cl_int status =
+        ks_cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+
+    if (status == CL_SUCCESS)
+      status = ks_cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    if (status != CL_SUCCESS)
+      return ks_launch_finish(status, error);
+    launch->seconds += (double)(end - start) * 1e-9;
+    execution->kernel += (double)(end - start) * 1e-9;
+    ks_cl.ReleaseEvent(event);
+  }
+  return TRUE;
+}
+
+static cl_int
+set_changing_arg(cl_kernel kernel, const ChangingArg *arg, gsize round)
+{
+  if (arg->by_round == NULL)
+    return ks_cl.SetKernelArg(kernel, arg->index, sizeof(cl_mem), &arg->memory->handle);
+  if (arg->is_local)
+    return ks_cl.SetKernelArg(kernel, arg->index, ((const guint64 *)arg->by_round)[round], NULL);
+  return ks_cl.SetKernelArg(kernel, arg->index, arg->size, arg->by_round + round * arg->size);
+}
+
+static cl_int
+prepare_round(KsLaunch *launch, gsize round)
+{
+  cl_int status = CL_SUCCESS;
+
+  if (launch->by_round != NULL) {
+    memcpy(launch->global, launch->by_round + 6 * round, sizeof launch->global);
+    memcpy(launch->local, launch->by_round + 6 * round + 3, sizeof launch->local);
+  }
+  for (guint i = 0; i < launch->changing->len && status == CL_SUCCESS; i++)
+    status =
+        set_changing_arg(launch->kernel, &g_array_index(launch->changing, ChangingArg, i), round);
+  return status;
+}
+
+static gboolean
+enqueue_steps(KsWhen when, guint round, gboolean announce, GArray *queue, GError **error)
+{
+  ks_foreach (KsLaunch, launch, ks_session.launches) {
+    Queued queued = {launch};
+
+    if (launch->when != when)
+      continue;
+
+    cl_int status = prepare_round(launch, round);
+    if (status == CL_SUCCESS)
+      status = ks_cl.EnqueueNDRangeKernel(
+          ks_session.queue, launch->kernel, launch->n_axes, NULL, launch->global,
+          launch->local[0] > 0 ? launch->local : NULL, 0, NULL, &queued.event);
+    if (status != CL_SUCCESS)
+      return fail_launch(launch, status, error);
+    g_array_append_val(queue, queued);
+    if (announce && queue->len == 1)
+      announce_start(queued.event);
+  }
+  return TRUE;
+}
+
+gboolean
+ks_launch_all(gboolean announce, KsExecution *execution, GError **error)
+{
+  g_autoptr(GArray) queue =
+      g_array_sized_new(FALSE, FALSE, sizeof(Queued), ks_session.repeat * ks_session.launches->len);
+  double start = ks_now();
+
+  if (!enqueue_steps(KS_WHEN_BEFORE, 0, announce, queue, error))
+    return FALSE;
+  for (guint round = 0; round < ks_session.repeat; round++) {
+    if (round > 0)
+      ks_swaps_turn();
+    if (!enqueue_steps(KS_WHEN_EACH_ROUND, round, announce, queue, error))
+      return FALSE;
+  }
+  if (!enqueue_steps(KS_WHEN_AFTER, 0, announce, queue, error) ||
+      !ks_launch_finish(CL_SUCCESS, error))
+    return FALSE;
+  execution->wall = ks_now() - start;
+  return add_event_times(queue, execution, error);
+}

@@ -1,0 +1,32 @@
+/* Launching the session's steps. */
+#pragma once
+
+#include "model/experiment/ks-experiment.h"
+#include "runner/backends/opencl/loader/ks-cl.h"
+
+typedef struct {
+  char *name;
+  cl_kernel kernel;
+  KsWhen when;
+  GArray *changing; /* the arguments that are set anew for each launch */
+  cl_uint n_axes;
+  size_t global[3], local[3];
+  size_t *by_round; /* `global` and `local` for each round, or NULL */
+  double seconds;   /* event time in the last execution, over all rounds */
+} KsLaunch;
+
+/* Adds a step to the session, with its arguments set. */
+gboolean ks_launch_add(const json_t *description, GError **error);
+void ks_launch_free(KsLaunch *launch);
+
+typedef struct {
+  double wall;   /* from the first launch until the device is idle */
+  double kernel; /* the sum of the launches' event times */
+} KsExecution;
+
+/* Every round of every step. With `announce`, the parent is told when the kernel really starts,
+ * and applies the user's time limit from then. */
+gboolean ks_launch_all(gboolean announce, KsExecution *execution, GError **error);
+
+/* Waits for the queue, unless `status` is an error already, and words what went wrong. */
+gboolean ks_launch_finish(cl_int status, GError **error);

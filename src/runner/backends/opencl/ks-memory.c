@@ -1,0 +1,245 @@
+#include "runner/backends/opencl/ks-memory.h"
+
+#include "base/ks-text.h"
+#include "ipc/ks-channel.h"
+#include "runner/backends/opencl/ks-image.h"
+#include "runner/backends/opencl/ks-session.h"
+
+/* Several rows of a large picture, and a multiple of every device's alignment. */
+#define GUARD_BYTES (256 * 1024)
+
+/* Bytes from 0x41 to 0x48 make ordinary numbers in every type, so that even += or *= changes
+ * them. Each buffer and each worker has its own, so copying one guard over another shows too. */
+static guint8 *
+make_pattern(const KsMemory *memory)
+{
+  g_autoptr(GRand) random = g_rand_new_with_seed(memory->guard_seed);
+  guint32 *pattern = g_malloc(2 * memory->guard);
+
+  for (gsize i = 0; i < 2 * memory->guard / sizeof *pattern; i++)
+    pattern[i] = 0x41414141 + (g_rand_int(random) & 0x07070707);
+  return (guint8 *)pattern;
+}
+
+static cl_int
+allocate(KsMemory *memory)
+{
+  cl_buffer_region middle = {memory->guard, memory->bytes};
+  cl_int status;
+
+  memory->handle = memory->whole = ks_cl.CreateBuffer(
+      ks_session.context, CL_MEM_READ_WRITE, memory->bytes + 2 * memory->guard, NULL, &status);
+  if (status != CL_SUCCESS || memory->guard == 0)
+    return status;
+
+  g_autofree guint8 *pattern = make_pattern(memory);
+  for (gsize side = 0; side < 2 && status == CL_SUCCESS; side++)
+    status = ks_cl.EnqueueWriteBuffer(ks_session.queue, memory->whole, CL_TRUE,
+                                      side * (memory->guard + memory->bytes), memory->guard,
+                                      pattern + side * memory->guard, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    memory->handle =
+        ks_cl.CreateSubBuffer(memory->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &middle, &status);
+  return status;
+}
+
+static gboolean
+check_allocation(const KsMemory *memory, cl_int status, GError **error)
+{
+  g_autofree char *size = ks_format_bytes(memory->bytes);
+
+  return status == CL_SUCCESS ||
+         ks_fail(error, KS_ERROR_MEMORY,
+                 _("There is not enough free memory for %s, which needs %s (%s). Close other "
+                   "programs that use the device, or use smaller data."),
+                 memory->name, size, ks_cl_error_name(status));
+}
+
+/* An image has no guards, since it cannot be part of a larger one. */
+static gboolean
+create_image(KsMemory *memory, const json_t *description, GError **error)
+{
+  cl_int status;
+
+  memory->handle = ks_image_create(description, memory->region, &status);
+  if (!ks_image_check(description, memory->name, status, error))
+    return FALSE;
+  if (memory->initial == NULL && (memory->zeros = g_try_malloc0(memory->bytes)) == NULL)
+    status = CL_OUT_OF_HOST_MEMORY;
+  return check_allocation(memory, status, error);
+}
+
+KsMemory *
+ks_memory_new(const json_t *description, GError **error)
+{
+  const json_t *data = json_object_get(description, "data");
+  KsMemory *memory = g_new0(KsMemory, 1);
+  cl_ulong largest = 0;
+
+  g_ptr_array_add(ks_session.memories, memory);
+  memory->name = g_strdup(ks_json_get_text(description, "name"));
+  memory->bytes = ks_json_get_int(description, "bytes");
+  memory->element = MAX(ks_json_get_int(description, "element"), 1);
+  memory->read_only = ks_json_get_bool(description, "read_only");
+  memory->guard_seed = g_random_int();
+  ks_role_parse(ks_json_get_text(description, "role"), &memory->role);
+  if (data != NULL && (memory->initial = ks_array_from_json(data, error)) == NULL)
+    return NULL;
+
+  if (json_object_get(description, "image") != NULL)
+    return create_image(memory, json_object_get(description, "image"), error) ? memory : NULL;
+
+  /* __constant memory cannot be written, and is too small to spare the room. A simulator would
+   * take the guards for part of the buffer. */
+  ks_cl.GetDeviceInfo(ks_session.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest,
+                      NULL);
+  if (!ks_session.is_simulated &&
+      !(memory->read_only && ks_json_get_bool(description, "constant")) &&
+      memory->bytes + 2 * GUARD_BYTES <= largest)
+    memory->guard = GUARD_BYTES;
+  return check_allocation(memory, allocate(memory), error) ? memory : NULL;
+}
+
+gboolean
+ks_memory_pin(KsMemory *memory, GError **error)
+{
+  cl_int status;
+
+  memory->pinned_handle = ks_cl.CreateBuffer(
+      ks_session.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, memory->bytes, NULL, &status);
+
+  if (status == CL_SUCCESS)
+    memory->pinned = ks_cl.EnqueueMapBuffer(ks_session.queue, memory->pinned_handle, CL_TRUE,
+                                            CL_MAP_READ | CL_MAP_WRITE, 0, memory->bytes, 0, NULL,
+                                            NULL, &status);
+  return check_allocation(memory, status, error);
+}
+
+static void
+copy_initial(const KsMemory *memory, gpointer host)
+{
+  if (memory->initial != NULL)
+    memcpy(host, memory->initial->data, memory->bytes);
+  else
+    memset(host, 0, memory->bytes);
+}
+
+gboolean
+ks_memory_use_ordinary(KsMemory *memory, GError **error)
+{
+  if (memory->pinned != NULL) {
+    ks_cl.EnqueueUnmapMemObject(ks_session.queue, memory->pinned_handle,
+                                g_steal_pointer(&memory->pinned), 0, NULL, NULL);
+    ks_cl.Finish(ks_session.queue);
+    ks_cl.ReleaseMemObject(memory->pinned_handle);
+    if ((memory->ordinary = g_try_malloc(memory->bytes)) == NULL)
+      return check_allocation(memory, CL_OUT_OF_HOST_MEMORY, error);
+  }
+  if (memory->ordinary != NULL)
+    copy_initial(memory, memory->ordinary);
+  return TRUE;
+}
+
+void
+ks_memory_stage(KsMemory *memory)
+{
+  if (memory->pinned == NULL || memory->holds_data)
+    return;
+  copy_initial(memory, memory->pinned);
+  memory->holds_data = TRUE;
+}
+
+cl_int
+ks_memory_write(const KsMemory *memory, gconstpointer host)
+{
+  if (ks_memory_is_image(memory))
+    return ks_cl.EnqueueWriteImage(ks_session.queue, memory->handle, CL_FALSE, (size_t[3]){0},
+                                   memory->region, 0, 0, host, 0, NULL, NULL);
+  return ks_cl.EnqueueWriteBuffer(ks_session.queue, memory->handle, CL_FALSE, 0, memory->bytes,
+                                  host, 0, NULL, NULL);
+}
+
+cl_int
+ks_memory_read(KsMemory *memory, gpointer host)
+{
+  memory->holds_data = memory->holds_data && host != memory->pinned;
+  if (ks_memory_is_image(memory))
+    return ks_cl.EnqueueReadImage(ks_session.queue, memory->handle, CL_FALSE, (size_t[3]){0},
+                                  memory->region, 0, 0, host, 0, NULL, NULL);
+  return ks_cl.EnqueueReadBuffer(ks_session.queue, memory->handle, CL_FALSE, 0, memory->bytes, host,
+                                 0, NULL, NULL);
+}
+
+cl_int
+ks_memory_restore(KsMemory *memory)
+{
+  static const guint8 zeros[16];
+  gsize pattern = sizeof zeros;
+
+  if (memory->initial != NULL) {
+    ks_memory_stage(memory);
+    return ks_memory_write(memory, memory->pinned != NULL ? memory->pinned : memory->initial->data);
+  }
+  if (ks_memory_is_image(memory))
+    return ks_memory_write(memory, memory->zeros);
+  while (memory->bytes % pattern != 0)
+    pattern /= 2;
+  return ks_cl.EnqueueFillBuffer(ks_session.queue, memory->handle, zeros, pattern, 0, memory->bytes,
+                                 0, NULL, NULL);
+}
+
+gboolean
+ks_memory_differs(const KsMemory *memory, gconstpointer host)
+{
+  const guint8 *bytes = host;
+
+  if (memory->initial != NULL)
+    return memcmp(bytes, memory->initial->data, memory->bytes) != 0;
+  return bytes[0] != 0 || memcmp(bytes, bytes + 1, memory->bytes - 1) != 0;
+}
+
+/* `offset` is in bytes from the buffer's start. */
+static gboolean
+fail_overrun(const KsMemory *memory, gint64 offset, GError **error)
+{
+  gint64 size = (gint64)memory->element;
+  g_autofree char *index = g_strdup_printf(
+      "%" G_GINT64_FORMAT, offset >= 0 ? offset / size : (offset - size + 1) / size);
+  g_autofree char *count = g_strdup_printf("%" G_GSIZE_FORMAT, memory->bytes / memory->element);
+
+  ks_channel_emit(json_pack("{sb}", "guard_touched", TRUE));
+  if (offset < 0)
+    return ks_fail(
+        error, KS_ERROR_OVERRUN,
+        _("The kernel wrote out of bounds, before the start of %s: at %s[%s]. Check its indices."),
+        memory->name, memory->name, index);
+  return ks_fail(
+      error, KS_ERROR_OVERRUN,
+      _("The kernel wrote out of bounds, past the end of %s: at %s[%s], and the buffer’s size is "
+        "%s. Check its indices and the global size, or make the buffer larger."),
+      memory->name, memory->name, index, count);
+}
+
+gboolean
+ks_memory_check_guards(const KsMemory *memory, GError **error)
+{
+  gsize guard = memory->guard;
+  g_autofree guint8 *pattern = make_pattern(memory), *found = g_malloc(2 * guard);
+
+  for (gsize side = 0; side < 2 && guard > 0; side++) {
+    cl_int status = ks_cl.EnqueueReadBuffer(ks_session.queue, memory->whole, CL_TRUE,
+                                            side * (guard + memory->bytes), guard,
+                                            found + side * guard, 0, NULL, NULL);
+
+    if (!ks_cl_check(status, "clEnqueueReadBuffer", error))
+      return FALSE;
+  }
+  /* Outwards from the buffer, so that the nearest stray write is the one named. */
+  for (gsize i = 0; i < guard; i++) {
+    if (found[guard + i] != pattern[guard + i])
+      return fail_overrun(memory, (gint64)(memory->bytes + i), error);
+    if (found[guard - 1 - i] != pattern[guard - 1 - i])
+      return fail_overrun(memory, -1 - (gint64)i, error);
+  }
+  return TRUE;
+}

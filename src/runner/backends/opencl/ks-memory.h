@@ -1,0 +1,57 @@
+/* One buffer on the session's device, between two guard zones. */
+#pragma once
+
+#include "array/ks-array.h"
+#include "model/experiment/ks-experiment.h"
+#include "runner/backends/opencl/loader/ks-cl.h"
+
+typedef struct KsMemory {
+  char *name;
+  gsize bytes, element;
+  KsRole role;
+  gboolean read_only;
+  gboolean changed; /* by the first execution */
+  KsArray *initial; /* NULL for zeros */
+
+  struct KsMemory *takes; /* whose device memory it gets between rounds, or NULL */
+
+  cl_mem handle; /* what kernels get: the middle of `whole` */
+  cl_mem whole;
+  gsize guard;
+  guint32 guard_seed;
+
+  size_t region[3]; /* of an image; otherwise zeros */
+  gpointer zeros;   /* what restores an image that has no contents */
+
+  cl_mem pinned_handle;
+  gpointer ordinary;   /* takes over from `pinned` for the last series */
+  gpointer pinned;     /* the host's side of transfers */
+  gboolean holds_data; /* `pinned` holds the initial contents, not a download */
+} KsMemory;
+
+#define ks_memory_is_image(memory) ((memory)->region[0] > 0)
+#define ks_memory_is_uploaded(memory)                                                              \
+  ((memory)->role == KS_ROLE_INPUT || (memory)->role == KS_ROLE_BOTH)
+#define ks_memory_is_downloaded(memory)                                                            \
+  ((memory)->role == KS_ROLE_OUTPUT || (memory)->role == KS_ROLE_BOTH)
+
+/* Allocates it and writes its guards. */
+KsMemory *ks_memory_new(const json_t *description, GError **error);
+gboolean ks_memory_pin(KsMemory *memory, GError **error);
+
+/* Gives up the pinned memory for ordinary memory, and fills that with the initial contents. */
+gboolean ks_memory_use_ordinary(KsMemory *memory, GError **error);
+
+/* Puts the initial contents in the pinned memory, if a download has replaced them. */
+void ks_memory_stage(KsMemory *memory);
+
+/* These three only queue the work. */
+cl_int ks_memory_write(const KsMemory *memory, gconstpointer host);
+cl_int ks_memory_read(KsMemory *memory, gpointer host);
+cl_int ks_memory_restore(KsMemory *memory);
+
+/* Whether `host` holds something other than the initial contents. */
+gboolean ks_memory_differs(const KsMemory *memory, gconstpointer host);
+
+/* Fails with KS_ERROR_OVERRUN, naming the element, if a kernel wrote into a guard. */
+gboolean ks_memory_check_guards(const KsMemory *memory, GError **error);

@@ -1,0 +1,101 @@
+/* The "rerun" request: one more execution, untimed, with something changed that a sound kernel
+ * does not depend on. It follows "sample", so a crash or a hang here costs no figures. */
+#include "ipc/ks-channel.h"
+#include "runner/backends/opencl/ks-launch.h"
+#include "runner/backends/opencl/ks-memory.h"
+#include "runner/backends/opencl/ks-runner.h"
+#include "runner/backends/opencl/ks-session.h"
+
+/* A guard zone that holds zeros for this execution. */
+typedef struct {
+  cl_mem whole;
+  gsize offset, size;
+  gpointer pattern;
+} Zone;
+
+static void
+zone_clear(gpointer zone)
+{
+  g_free(((Zone *)zone)->pattern);
+}
+
+static cl_int
+write_zone(const Zone *zone, gconstpointer host)
+{
+  return ks_cl.EnqueueWriteBuffer(ks_session.queue, zone->whole, CL_TRUE, zone->offset, zone->size,
+                                  host, 0, NULL, NULL);
+}
+
+static cl_int
+blank_zone(const KsMemory *memory, gsize offset, GArray *zones)
+{
+  Zone zone = {memory->whole, offset, memory->guard, g_malloc(memory->guard)};
+  g_autofree gpointer zeros = g_malloc0(zone.size);
+  cl_int status = ks_cl.EnqueueReadBuffer(ks_session.queue, zone.whole, CL_TRUE, zone.offset,
+                                          zone.size, zone.pattern, 0, NULL, NULL);
+
+  g_array_append_val(zones, zone);
+  return status == CL_SUCCESS ? write_zone(&zone, zeros) : status;
+}
+
+static gboolean
+prepare(KsMemory *memory, const json_t *changes, GArray *zones, GError **error)
+{
+  const json_t *data = json_object_get(changes, "data");
+  g_autoptr(KsArray) contents = data != NULL ? ks_array_from_json(data, error) : NULL;
+  cl_int status = CL_SUCCESS;
+
+  if (data != NULL && contents == NULL)
+    return FALSE;
+  if (contents != NULL)
+    status = ks_memory_write(memory, contents->data);
+  else if (!memory->read_only || memory->takes != NULL)
+    status = ks_memory_restore(memory);
+  if (status == CL_SUCCESS && memory->guard > 0 && ks_json_get_bool(changes, "blank_before"))
+    status = blank_zone(memory, 0, zones);
+  if (status == CL_SUCCESS && memory->guard > 0 && ks_json_get_bool(changes, "blank_after"))
+    status = blank_zone(memory, memory->guard + memory->bytes, zones);
+  return ks_launch_finish(status, error);
+}
+
+static json_t *
+read_outputs(GError **error)
+{
+  g_autoptr(json_t) outputs = json_array();
+
+  ks_foreach (KsMemory, memory, ks_session.memories) {
+    if (!ks_memory_is_downloaded(memory)) {
+      json_array_append_new(outputs, json_null());
+      continue;
+    }
+
+    g_autoptr(KsArray) copy = ks_array_new(KS_UINT8, &(KsShape){1, {memory->bytes}}, error);
+    if (copy == NULL || !ks_launch_finish(ks_memory_read(memory, copy->data), error))
+      return NULL;
+    json_array_append_new(outputs, ks_channel_lend(copy));
+  }
+  return json_pack("{sO}", "outputs", outputs);
+}
+
+json_t *
+ks_op_rerun(const json_t *args, GError **error)
+{
+  g_autoptr(GArray) zones = g_array_new(FALSE, FALSE, sizeof(Zone));
+  KsExecution execution;
+
+  g_array_set_clear_func(zones, zone_clear);
+  for (guint i = 0; i < ks_session.memories->len; i++) {
+    if (!prepare(ks_session.memories->pdata[i], json_array_get(json_object_get(args, "buffers"), i),
+                 zones, error))
+      return NULL;
+  }
+  if (!ks_launch_all(FALSE, &execution, error))
+    return NULL;
+  for (guint i = 0; i < zones->len; i++) {
+    const Zone *zone = &g_array_index(zones, Zone, i);
+
+    if (!ks_launch_finish(write_zone(zone, zone->pattern), error))
+      return NULL;
+  }
+  return read_outputs(error);
+}

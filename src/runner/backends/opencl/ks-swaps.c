@@ -1,0 +1,52 @@
+#include "runner/backends/opencl/ks-swaps.h"
+
+#include "runner/backends/opencl/ks-memory.h"
+#include "runner/backends/opencl/ks-session.h"
+
+void
+ks_swaps_set(const json_t *givers)
+{
+  const json_t *giver;
+  size_t i;
+
+  json_array_foreach (givers, i, giver) {
+    KsMemory *memory = ks_session.memories->pdata[i];
+
+    if ((size_t)json_integer_value(giver) != i)
+      memory->takes = ks_session.memories->pdata[json_integer_value(giver)];
+  }
+}
+
+static void
+copy_device_side(KsMemory *to, const KsMemory *from)
+{
+  to->handle = from->handle;
+  to->whole = from->whole;
+  to->guard = from->guard;
+  to->guard_seed = from->guard_seed;
+}
+
+/* One buffer of each ring says yes, so that the ring turns once. */
+static gboolean
+leads_ring(const KsMemory *memory)
+{
+  const KsMemory *other = memory->takes;
+
+  while (other != NULL && strcmp(other->name, memory->name) > 0)
+    other = other->takes;
+  return other == memory;
+}
+
+void
+ks_swaps_turn(void)
+{
+  ks_foreach (KsMemory, first, ks_session.memories) {
+    if (!leads_ring(first))
+      continue;
+
+    KsMemory held = *first, *memory = first;
+    for (; memory->takes != first; memory = memory->takes)
+      copy_device_side(memory, memory->takes);
+    copy_device_side(memory, &held);
+  }
+}

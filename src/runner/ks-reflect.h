@@ -1,9 +1,0 @@
-/* Asking the driver what kernels the session's program holds. */
-#pragma once
-
-#include "ks-program.h"
-
-/* PoCL puts this before a kernel's or an argument's name if a built-in has it too. */
-#define KS_POCL_PREFIX "_cl_"
-
-gboolean ks_reflect(KsProgram *program, GError **error);

@@ -1,0 +1,60 @@
+#include "runner/ks-sampling.h"
+
+#include "ipc/ks-channel.h"
+
+/* Waking the parent disturbs a CPU under test, so samples are sent in batches. */
+#define BATCH_SECONDS 0.25
+
+/* Between two batches come a batch's worth of samples and their restoring, so the parent's clock
+ * gets some room beyond the limit for one execution. */
+static void
+send_batch(json_t *samples, double done, double timeout)
+{
+  ks_channel_emit(
+      json_pack("{sO sf sf}", "samples", samples, "done", done, "timeout", 2 * timeout + 30));
+  json_array_clear(samples);
+}
+
+void
+ks_series_announce(double timeout)
+{
+  g_autoptr(json_t) none = json_array();
+
+  send_batch(none, 0, timeout);
+}
+
+static double
+share_done(const KsSeries *series, guint count, double elapsed)
+{
+  double in_full = MIN((double)count / series->wanted, elapsed / series->enough);
+  double cut_short =
+      MAX(MIN(count / 3.0, elapsed / series->budget), elapsed / (3 * series->budget));
+
+  return MIN(MAX(MAX(in_full, cut_short), (double)count / series->most), 1);
+}
+
+gboolean
+ks_series_run(const KsSeries *full, double timeout, gboolean brief, GError **error)
+{
+  g_autoptr(json_t) batch = json_array();
+  KsSeries series = *full;
+  double start = ks_now(), sent = start, done = 0;
+
+  if (brief) {
+    series.enough /= 5;
+    series.budget /= 20;
+  }
+  for (guint count = 1; done < 1; count++) {
+    json_t *sample = json_object();
+
+    json_array_append_new(batch, sample);
+    if (!series.take(sample, error))
+      return FALSE;
+    done = share_done(&series, count, ks_now() - start);
+    if (done == 1 || ks_now() - sent > BATCH_SECONDS) {
+      send_batch(batch, series.from + done * (series.to - series.from), timeout);
+      sent = ks_now();
+    }
+  }
+  return TRUE;
+}

@@ -1,0 +1,25 @@
+/* A worker's series of timed samples. They go to the parent as they are taken, so that skipping
+ * keeps them. */
+#pragma once
+
+#include "model/result/ks-result.h"
+
+/* A series ends at `most` samples; or with `wanted` once `enough` seconds have passed; or with
+ * three after `budget` seconds; or with one after three times that. */
+typedef struct {
+  gboolean (*take)(json_t *sample, GError **error);
+  guint wanted, most;
+  double enough, budget;
+  double from, to; /* its share of the progress */
+} KsSeries;
+
+#define KS_SERIES_ON_CPU(take)                                                                     \
+  {                                                                                                \
+    take, KS_WANTED_SAMPLES, 200, 0.4, 5, 0, 1                                                     \
+  }
+
+/* `timeout` is the limit for one execution. A `brief` series gets a fraction of the time. */
+gboolean ks_series_run(const KsSeries *full, double timeout, gboolean brief, GError **error);
+
+/* Restarts the parent's clock, with room for a series to begin. */
+void ks_series_announce(double timeout);

@@ -1,8 +1,0 @@
-/* What the type names in a kernel's signature mean on the session's device. */
-#pragma once
-
-#include "ks-program.h"
-
-/* Sets each parameter's size and fields; one whose type stays unknown becomes unsupported.
- * `code` is the source and its headers, without comments. */
-void ks_types_resolve(KsProgram *program, const char *code);

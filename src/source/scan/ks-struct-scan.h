@@ -1,0 +1,17 @@
+/* The names of structs' members, which OpenCL does not tell. Types and offsets are then asked of
+ * the compiler, so macros and alignment need no understanding here. */
+#pragma once
+
+#include "base/ks-base.h"
+
+typedef struct KsStructScan KsStructScan;
+
+/* `code` has no comments. */
+KsStructScan *ks_struct_scan_new(const char *code);
+void ks_struct_scan_free(KsStructScan *scan);
+
+/* The way to each number or vector in a type, such as ".lights[0].pos", with the #if lines between
+ * them. A type that is neither struct nor array has the one path "". */
+GStrv ks_struct_scan_dup_paths(const KsStructScan *scan, const char *type_name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsStructScan, ks_struct_scan_free)

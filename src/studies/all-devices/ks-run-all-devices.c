@@ -1,0 +1,108 @@
+#include "run/ks-native-request.h"
+#include "studies/sweep/ks-run-sweep.h"
+
+typedef struct {
+  const KsRunRequest *request;
+  void (*on_device)(KsLineup *lineup, gpointer data);
+  GPtrArray *failed; /* KsTiming, for each device that could not lead */
+  KsLineup *so_far;
+  gboolean is_bound; /* `on_built` has had its turn */
+} Race;
+
+static void
+on_progress(KsRunStage stage, const char *phase, double fraction, gpointer data)
+{
+  const KsRunRequest *request = ((Race *)data)->request;
+
+  if (request->on_progress != NULL)
+    request->on_progress(stage, phase, fraction, request->data);
+}
+
+static void
+on_device_done(KsResult *pending, gpointer data)
+{
+  Race *race = data;
+
+  g_clear_pointer(&race->so_far, ks_lineup_free);
+  race->so_far = ks_lineup_new(pending, race->failed);
+  if (race->on_device != NULL)
+    race->on_device(ks_lineup_new(pending, race->failed), race->request->data);
+}
+
+static gboolean
+on_built(const KsProgram *program, gpointer data, GError **error)
+{
+  Race *race = data;
+  gboolean was_bound = race->is_bound;
+
+  race->is_bound = TRUE;
+  return was_bound || race->request->on_built == NULL ||
+         race->request->on_built(program, race->request->data, error);
+}
+
+/* The other kinds are the experiment's, and would be the same on any device. */
+static gboolean
+may_be_the_device(const GError *error)
+{
+  return error->domain == KS_ERROR &&
+         (error->code == KS_ERROR_BUILD || error->code == KS_ERROR_OPENCL ||
+          error->code == KS_ERROR_MEMORY || error->code == KS_ERROR_OVERRUN ||
+          error->code == KS_ERROR_CRASHED || error->code == KS_ERROR_TIMED_OUT);
+}
+
+static KsTiming *
+timing_new_failed(KsDevice *device, const GError *error)
+{
+  KsTiming *timing =
+      ks_timing_new(device, device->kind == KS_DEVICE_CPU ? device->compute_units : 0);
+
+  timing->cores_are_shared = timing->threads > 0 && ks_platform_cores_are_shared();
+  timing->state = KS_TIMING_FAILED;
+  ks_set_string(&timing->problem, error->message);
+  return timing;
+}
+
+KsLineup *
+ks_run_all_devices(const KsRunRequest *request, void (*on_device)(KsLineup *lineup, gpointer data),
+                   GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func((GDestroyNotify)ks_timing_unref);
+  g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+  g_autoptr(KsDevice) native = ks_native_device_new(request->devices);
+  g_autoptr(GError) first_error = NULL;
+  Race race = {request, on_device, failed};
+  KsDevice *lead = request->device;
+
+  if (*request->experiment->native != '\0')
+    g_ptr_array_add(waiting, native);
+  ks_foreach (KsDevice, device, request->devices) {
+    if (!g_str_equal(device->id, lead->id))
+      g_ptr_array_add(waiting, device);
+  }
+
+  /* The lead sets the sizes and the reference. If it fails, the last in the queue takes over. */
+  for (;;) {
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(KsResult) result =
+        ks_run(&(KsRunRequest){request->experiment, request->inputs, lead, request->devices,
+                               .on_progress = on_progress, .on_device_done = on_device_done,
+                               .data = &race, .on_built = on_built, .rivals = waiting,
+                               .ignores_watchdog = request->ignores_watchdog},
+               cancellable, &cause);
+    g_autoptr(KsLineup) so_far = g_steal_pointer(&race.so_far);
+
+    if (result != NULL || so_far != NULL)
+      return result != NULL ? ks_lineup_new(result, failed) : g_steal_pointer(&so_far);
+    if (first_error == NULL || !may_be_the_device(cause)) {
+      g_clear_error(&first_error);
+      first_error = g_error_copy(cause);
+    }
+    if (!may_be_the_device(cause) || waiting->len == 0 ||
+        waiting->pdata[waiting->len - 1] == native)
+      break;
+    g_ptr_array_add(failed, timing_new_failed(lead, cause));
+    lead = g_ptr_array_remove_index(waiting, waiting->len - 1);
+  }
+  g_propagate_error(error, g_steal_pointer(&first_error));
+  return NULL;
+}

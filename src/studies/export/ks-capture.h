@@ -1,0 +1,29 @@
+/* One real execution, with all that it takes to repeat it elsewhere. */
+#pragma once
+
+#include "plan/ks-plan.h"
+#include "run/ks-run.h"
+#include "source/ks-include-expander.h"
+
+typedef struct {
+  const KsPlanBuffer *planned;
+  char *word;                /* stands for it in identifiers and file names */
+  KsArray *input, *expected; /* in the device's layout; NULL for zeros, and if it is no output */
+} KsCapturedBuffer;
+
+typedef struct {
+  const KsDevice *device;
+  KsComposed *source;
+  KsPlan *plan;
+  GPtrArray *buffers;  /* KsCapturedBuffer, one for each of the plan's */
+  GPtrArray *warnings; /* sentences */
+  gboolean differs;    /* from one of the user's reference files */
+} KsCapture;
+
+/* Blocks. Fails if no buffer is an output, since there would be nothing to check. */
+KsCapture *ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **error);
+void ks_capture_free(KsCapture *capture);
+
+const char *ks_capture_get_word(const KsCapture *capture, const KsPlanBuffer *planned);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsCapture, ks_capture_free)
