@@ -12,7 +12,7 @@
 
 typedef struct {
   KsLayer layer;
-  KsTone tone;
+  KsColourScale colours;
 } Pane;
 
 /* Rings with noise, in the range of a CT scan. */
@@ -49,9 +49,9 @@ static Pane
 pane_of(KsArray *array, KsArray *minus)
 {
   Pane pane = {ks_layer_of(array, minus), {.map = minus != NULL ? KS_MAP_DIVERGING : KS_MAP_GREY}};
-  g_autoptr(KsSurvey) survey = ks_survey_new(&pane.layer, NULL);
+  g_autoptr(KsLayerStats) stats = ks_layer_stats_new(&pane.layer, NULL);
 
-  ks_tone_fit(&pane.tone, &pane.layer, survey, FALSE);
+  ks_colour_scale_fit(&pane.colours, &pane.layer, stats, FALSE);
   return pane;
 }
 
@@ -94,7 +94,7 @@ scroll(KsView *view, const Pane *panes, const KsCanvas *canvas)
   int axis = ks_view_get_slider_axis(view, 0);
   gsize count = view->grid.size[axis];
   double one[MAX_SLICES], all[MAX_SLICES], peer[MAX_SLICES];
-  cairo_surface_t *finished = ks_slice_render(view, &panes[0].layer, &panes[0].tone);
+  cairo_surface_t *finished = ks_slice_render(view, &panes[0].layer, &panes[0].colours);
   g_autofree char *name = ks_grid_dup_plane_name(&view->grid, &view->plane);
 
   for (gsize slice = 0; slice < count; slice++) {
@@ -102,7 +102,7 @@ scroll(KsView *view, const Pane *panes, const KsCanvas *canvas)
 
     view->at[axis] = slice;
     for (int i = 0; i < N_PANES; i++) {
-      ks_slice_draw(view, &panes[i].layer, &panes[i].tone, canvas);
+      ks_slice_draw(view, &panes[i].layer, &panes[i].colours, canvas);
       (i == 0 ? one : all)[slice] = now_ms() - start;
     }
     start = now_ms();

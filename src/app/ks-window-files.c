@@ -111,7 +111,7 @@ on_opened(GObject *window, GAsyncResult *result, gpointer data)
   KsWindow *self = KS_WINDOW(window);
   g_autoptr(Intent) intent = data;
   g_autoptr(GError) error = NULL;
-  g_autoptr(KsWork) work = ks_find_and_open_finish(result, &error);
+  g_autoptr(KsSavedState) work = ks_find_and_open_finish(result, &error);
 
   self->asking = FALSE;
   if (self->closed || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -120,7 +120,7 @@ on_opened(GObject *window, GAsyncResult *result, gpointer data)
     complain(self, _("Could Not Open the File"), error->message);
     return;
   }
-  ks_store_replace(self->store, g_steal_pointer(&work));
+  ks_document_saver_replace(self->saver, g_steal_pointer(&work));
   remember(self, intent->kernel_path);
   go_on(self, intent);
 }
@@ -145,7 +145,7 @@ carry_out(KsWindow *self, Intent *taken)
     return;
   }
   if (intent->kind == INTENT_NEW)
-    ks_store_replace(self->store, ks_work_new(ks_starter_experiment_new(), NULL));
+    ks_document_saver_replace(self->saver, ks_saved_state_new(ks_starter_experiment_new(), NULL));
   else if (intent->kind == INTENT_RECOVER)
     ks_recovery_restore(self->recovery);
   go_on(self, intent);
@@ -160,7 +160,7 @@ on_saved(GObject *window, GAsyncResult *result, gpointer data)
   KsWindow *self = KS_WINDOW(window);
   g_autoptr(Intent) intent = data;
   g_autoptr(GError) error = NULL;
-  g_autofree char *path = ks_store_save_finish(result, &error);
+  g_autofree char *path = ks_document_saver_save_finish(result, &error);
 
   if (self->closed || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
@@ -182,7 +182,7 @@ on_answered(GObject *window, GAsyncResult *result, gpointer data)
 
   self->asking = FALSE;
   if (g_str_equal(answer, "save"))
-    ks_store_save(self->store, KS_SAVE, on_saved, g_steal_pointer(&intent));
+    ks_document_saver_save(self->saver, KS_SAVE, on_saved, g_steal_pointer(&intent));
   else if (g_str_equal(answer, "discard"))
     carry_out(self, g_steal_pointer(&intent));
 }
@@ -196,7 +196,7 @@ request(KsWindow *self, Intent *taken)
 
   if (self->asking)
     return;
-  if (!replaces || !ks_store_is_modified(self->store)) {
+  if (!replaces || !ks_document_saver_is_modified(self->saver)) {
     carry_out(self, g_steal_pointer(&intent));
     return;
   }
@@ -206,7 +206,7 @@ request(KsWindow *self, Intent *taken)
       {"discard", _("_Discard"), ADW_RESPONSE_DESTRUCTIVE},
       {"save", _("_Save"), ADW_RESPONSE_SUGGESTED},
   };
-  g_autofree char *name = ks_store_dup_name(self->store);
+  g_autofree char *name = ks_document_saver_dup_name(self->saver);
   g_autofree char *body =
       g_strdup_printf(_("“%s” has edits that will be lost unless you save them."), name);
 
@@ -311,7 +311,8 @@ activate_save(GSimpleAction *action, GVariant *parameter, gpointer self)
   const char *name = g_action_get_name(G_ACTION(action));
   KsSaveKind kind = g_str_equal(name, "save-as") ? KS_SAVE_KERNEL_AS : KS_SAVE_EXPERIMENT_AS;
 
-  ks_store_save(KS_WINDOW(self)->store, g_str_equal(name, "save") ? KS_SAVE : kind, on_saved, NULL);
+  ks_document_saver_save(KS_WINDOW(self)->saver, g_str_equal(name, "save") ? KS_SAVE : kind,
+                         on_saved, NULL);
 }
 
 static void
@@ -460,8 +461,8 @@ ks_window_init_files(KsWindow *self)
   GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
   KsDocument *document = ks_kernel_page_get_document(self->kernel_page);
 
-  self->store = ks_store_new(GTK_WINDOW(self), document);
-  self->recovery = ks_recovery_new(self->store, document);
+  self->saver = ks_document_saver_new(GTK_WINDOW(self), document);
+  self->recovery = ks_recovery_new(self->saver, document);
   g_signal_connect_object(self->recovery, "failed", G_CALLBACK(on_recovery_failed), self,
                           G_CONNECT_SWAPPED);
   if (self->settings != NULL)

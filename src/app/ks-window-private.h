@@ -22,7 +22,7 @@ struct _KsWindow {
   GMenu *recent_menu;
 
   GSettings *settings; /* may be NULL */
-  KsStore *store;
+  KsDocumentSaver *saver;
   KsRecovery *recovery;
   KsRunController *run;
   gboolean run_waiting; /* Run was pressed, but the scan or the form is not ready */

@@ -39,9 +39,9 @@ update_run_button(KsWindow *self, gboolean busy)
 static void
 update_title(KsWindow *self)
 {
-  g_autofree char *name = ks_store_dup_name(self->store);
-  g_autofree char *title =
-      g_strdup_printf("%s%s – Kernelscope", ks_store_is_modified(self->store) ? "• " : "", name);
+  g_autofree char *name = ks_document_saver_dup_name(self->saver);
+  g_autofree char *title = g_strdup_printf(
+      "%s%s – Kernelscope", ks_document_saver_is_modified(self->saver) ? "• " : "", name);
 
   gtk_window_set_title(GTK_WINDOW(self), title);
 }
@@ -236,7 +236,7 @@ ks_window_finish(KsWindow *self)
   self->closed = TRUE;
   ks_run_controller_cancel(self->run);
   g_object_run_dispose(G_OBJECT(self->recovery));
-  g_object_run_dispose(G_OBJECT(self->store));
+  g_object_run_dispose(G_OBJECT(self->saver));
   if (self->settings != NULL)
     ks_window_remember_state(self);
   gtk_window_destroy(GTK_WINDOW(self));
@@ -249,7 +249,7 @@ ks_window_finalize(GObject *object)
 
   g_clear_object(&self->run);
   g_clear_object(&self->recovery);
-  g_clear_object(&self->store);
+  g_clear_object(&self->saver);
   g_clear_object(&self->settings);
   G_OBJECT_CLASS(ks_window_parent_class)->finalize(object);
 }

@@ -6,7 +6,7 @@
 #include <glib/gstdio.h>
 
 gboolean
-ks_check_not_later(const char *path, const char *format, int version, GError **error)
+ks_version_guard(const char *path, const char *format, int version, GError **error)
 {
   FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rb") : NULL;
 

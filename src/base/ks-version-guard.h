@@ -4,4 +4,4 @@
 #include "base/ks-base.h"
 
 /* Fails if `path` holds a JSON document of `format` whose version is above `version`. */
-gboolean ks_check_not_later(const char *path, const char *format, int version, GError **error);
+gboolean ks_version_guard(const char *path, const char *format, int version, GError **error);

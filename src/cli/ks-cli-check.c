@@ -3,7 +3,7 @@
 #include "machine/scan/ks-simulator.h"
 #include "run/checks/ks-oclgrind-check.h"
 
-static KsSimulation *
+static KsOclgrindCheck *
 run_check(KsCliRequest *request, GStrv *argv, GError **error)
 {
   const KsRunRequest *run = &request->run;
@@ -22,8 +22,8 @@ run_check(KsCliRequest *request, GStrv *argv, GError **error)
     return NULL;
 
   g_autoptr(KsDevice) simulator = ks_simulator_find(error);
-  KsSimulationRequest check = {run->experiment, run->inputs, simulator, run->on_built, run->data};
-  return simulator != NULL ? ks_simulate(&check, NULL, error) : NULL;
+  KsOclgrindRequest check = {run->experiment, run->inputs, simulator, run->on_built, run->data};
+  return simulator != NULL ? ks_oclgrind_check(&check, NULL, error) : NULL;
 }
 
 KsExit
@@ -31,7 +31,7 @@ ks_cli_check(GStrv *argv)
 {
   g_auto(KsCliRequest) request = {0};
   g_autoptr(GError) error = NULL;
-  g_autoptr(KsSimulation) check = run_check(&request, argv, &error);
+  g_autoptr(KsOclgrindCheck) check = run_check(&request, argv, &error);
 
   if (check == NULL)
     return ks_cli_request_fail(error);
@@ -42,7 +42,7 @@ ks_cli_check(GStrv *argv)
     ks_cli_warn(text);
   }
   if (ks_cli_wants_json()) {
-    g_autoptr(json_t) document = ks_simulation_to_json(check);
+    g_autoptr(json_t) document = ks_oclgrind_check_to_json(check);
 
     ks_cli_print_json(document);
   } else {

@@ -66,10 +66,10 @@ print_tree(const KsNode *root)
 static json_t *
 describe_devices(const json_t *facts)
 {
-  g_autoptr(GPtrArray) offers = ks_facts_list_offers(facts);
+  g_autoptr(GPtrArray) offers = ks_facts_list_driver_devices(facts);
   json_t *devices = json_array();
 
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     json_t *device = ks_device_to_json(offer->device);
 
     json_object_update_new(device, json_pack("{so sb so so}", "id", ks_json_text(offer->device->id),

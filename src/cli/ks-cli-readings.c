@@ -7,7 +7,7 @@ static json_t *
 sample_cards(void)
 {
   g_autoptr(json_t) facts = ks_scan_facts(NULL, NULL, NULL, NULL);
-  g_autoptr(GPtrArray) offers = ks_facts_list_offers(facts);
+  g_autoptr(GPtrArray) offers = ks_facts_list_driver_devices(facts);
   g_autoptr(GPtrArray) cards = ks_cards_join(facts, offers);
   json_t *list = json_array();
 

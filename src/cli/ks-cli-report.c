@@ -82,15 +82,15 @@ print_comparisons(GPtrArray *comparisons)
 static void
 print_limit(const KsResult *result)
 {
-  g_autoptr(KsLimit) limit = ks_limit_new(result);
+  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
 
-  ks_cli_print("\n%s\n%s\n", limit->sentence,
-               limit->kind == KS_LIMIT_UNMEASURED
+  ks_cli_print("\n%s\n%s\n", bottleneck->sentence,
+               bottleneck->kind == KS_BOTTLENECK_UNMEASURED
                    ? _("Run “kernelscope-cli measure” on it once, then run this again.")
-                   : limit->advice);
-  for (KsLimitKind kind = 0; kind < KS_N_SHARES; kind++) {
-    if (limit->shares[kind].text != NULL)
-      ks_cli_print_row(limit->shares[kind].label, limit->shares[kind].text);
+                   : bottleneck->advice);
+  for (KsBottleneckKind kind = 0; kind < KS_N_SHARES; kind++) {
+    if (bottleneck->shares[kind].text != NULL)
+      ks_cli_print_row(bottleneck->shares[kind].label, bottleneck->shares[kind].text);
   }
 }
 

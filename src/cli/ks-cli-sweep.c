@@ -33,15 +33,15 @@ print_table(GPtrArray *rows)
 
 /* One file that cannot be written costs neither the other nor the figures. */
 static KsExit
-present(const KsExhibit *exhibit, gconstpointer study, const char *chart, const char *csv,
+present(const KsStudyPresenter *presenter, gconstpointer study, const char *chart, const char *csv,
         gboolean differs, GCancellable *interrupt)
 {
-  g_autoptr(KsSheet) sheet = exhibit->describe(study);
+  g_autoptr(KsSheet) sheet = presenter->describe(study);
   g_autoptr(GError) chart_error = NULL, csv_error = NULL;
   gboolean interrupted = g_cancellable_is_cancelled(interrupt);
 
   if (ks_cli_wants_json()) {
-    g_autoptr(json_t) document = exhibit->to_json(study);
+    g_autoptr(json_t) document = presenter->to_json(study);
 
     ks_cli_print_json(document);
   } else {
@@ -52,9 +52,9 @@ present(const KsExhibit *exhibit, gconstpointer study, const char *chart, const 
     print_table(sheet->rows);
   }
 
-  if (chart != NULL && !ks_exhibit_save_chart(exhibit, study, chart, &chart_error))
+  if (chart != NULL && !ks_study_presenter_save_chart(presenter, study, chart, &chart_error))
     ks_cli_warn(chart_error->message);
-  if (csv != NULL && !ks_exhibit_save_csv(exhibit, study, csv, &csv_error))
+  if (csv != NULL && !ks_study_presenter_save_csv(presenter, study, csv, &csv_error))
     ks_cli_warn(csv_error->message);
   if (interrupted)
     ks_cli_warn(_("Interrupted. What had been measured is kept."));
@@ -148,7 +148,7 @@ ks_cli_sweep(GStrv *argv)
   g_autoptr(GArray) crossings = NULL;
   if (sweep == NULL)
     return ks_cli_request_fail(error);
-  return present(&ks_sweep_exhibit, sweep, chart, csv,
+  return present(&ks_sweep_presenter, sweep, chart, csv,
                  ks_sweep_judge(sweep, &crossings) == KS_WINS_DIFFERENT, interrupt);
 }
 
@@ -170,8 +170,9 @@ ks_cli_all_devices(GStrv *argv)
     return ks_cli_request_fail(error);
 
   GCancellable *interrupt = ks_interrupt_catch();
-  g_autoptr(KsLineup) lineup = ks_run_all_devices(&job.run, NULL, interrupt, &error);
-  if (lineup == NULL)
+  g_autoptr(KsRanking) ranking = ks_run_all_devices(&job.run, NULL, interrupt, &error);
+  if (ranking == NULL)
     return ks_cli_request_fail(error);
-  return present(&ks_lineup_exhibit, lineup, chart, csv, ks_lineup_differs(lineup), interrupt);
+  return present(&ks_ranking_presenter, ranking, chart, csv, ks_ranking_differs(ranking),
+                 interrupt);
 }

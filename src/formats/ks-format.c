@@ -10,14 +10,14 @@
 #define TEXT_SAMPLE 4096
 
 const char *
-ks_source_get_option(const KsSource *source, const char *name)
+ks_data_source_get_option(const KsDataSource *source, const char *name)
 {
   return json_string_value(json_object_get(source->options, name));
 }
 
 void
-ks_source_offer(KsSource *source, const char *option, const char *const *values,
-                const char *const *labels, gboolean several)
+ks_data_source_offer(KsDataSource *source, const char *option, const char *const *values,
+                     const char *const *labels, gboolean several)
 {
   if (source->is_slice)
     return;
@@ -27,7 +27,7 @@ ks_source_offer(KsSource *source, const char *option, const char *const *values,
 }
 
 GMappedFile *
-ks_source_map(KsSource *source, const char *path, GError **error)
+ks_data_source_map(KsDataSource *source, const char *path, GError **error)
 {
   if (g_access(path, R_OK) != 0) {
     const char *reason = g_strerror(errno);
@@ -53,7 +53,7 @@ ks_source_map(KsSource *source, const char *path, GError **error)
 }
 
 void
-ks_source_note(KsSource *source, const char *format, ...)
+ks_data_source_note(KsDataSource *source, const char *format, ...)
 {
   va_list args;
 
@@ -64,7 +64,7 @@ ks_source_note(KsSource *source, const char *format, ...)
 }
 
 void
-ks_source_report(KsSource *source, double fraction)
+ks_data_source_report(KsDataSource *source, double fraction)
 {
   double now = ks_now();
 
@@ -78,13 +78,13 @@ ks_source_report(KsSource *source, double fraction)
 }
 
 gboolean
-ks_source_has_bytes(const KsSource *source, gsize offset, const char *bytes, gsize length)
+ks_data_source_has_bytes(const KsDataSource *source, gsize offset, const char *bytes, gsize length)
 {
   return source->size >= offset + length && memcmp(source->bytes + offset, bytes, length) == 0;
 }
 
 gboolean
-ks_source_has_extension(const KsSource *source, const char *extensions)
+ks_data_source_has_extension(const KsDataSource *source, const char *extensions)
 {
   g_auto(GStrv) list = g_strsplit(extensions, " ", -1);
   g_autofree char *lower = g_ascii_strdown(source->path, -1);
@@ -97,7 +97,7 @@ ks_source_has_extension(const KsSource *source, const char *extensions)
 }
 
 gboolean
-ks_source_is_text(const KsSource *source)
+ks_data_source_is_text(const KsDataSource *source)
 {
   for (gsize i = 0; i < MIN(source->size, TEXT_SAMPLE); i++) {
     if (source->bytes[i] < ' ' && !g_ascii_isspace(source->bytes[i]))
@@ -109,7 +109,8 @@ ks_source_is_text(const KsSource *source)
 /* Checks that the file holds `shape` values of `item_size` bytes from `offset` on, and notes what
  * follows them. Call it before allocating. */
 static gboolean
-check_extent(KsSource *source, gsize offset, gsize item_size, const KsShape *shape, GError **error)
+check_extent(KsDataSource *source, gsize offset, gsize item_size, const KsShape *shape,
+             GError **error)
 {
   gsize count = ks_shape_count(shape);
   gsize held = source->size - MIN(offset, source->size);
@@ -130,8 +131,8 @@ check_extent(KsSource *source, gsize offset, gsize item_size, const KsShape *sha
   if (extra > 0) {
     g_autofree char *amount = ks_format_bytes(extra);
 
-    ks_source_note(source, _("The end of the file (%s) comes after the values, and was skipped."),
-                   amount);
+    ks_data_source_note(
+        source, _("The end of the file (%s) comes after the values, and was skipped."), amount);
   }
   return TRUE;
 }
@@ -168,7 +169,7 @@ ks_copy_strided(guint8 *to, gsize to_step, const guint8 *from, gsize from_step, 
 
 /* Pages read through the mapping would stay with the process, and double its memory. */
 static gboolean
-read_from_disk(const KsSource *source, gsize offset, gpointer to, gsize size)
+read_from_disk(const KsDataSource *source, gsize offset, gpointer to, gsize size)
 {
   g_autoptr(GFile) file = g_file_new_for_path(source->path);
   g_autoptr(GFileInputStream) stream = g_file_read(file, NULL, NULL);
@@ -180,7 +181,7 @@ read_from_disk(const KsSource *source, gsize offset, gpointer to, gsize size)
 }
 
 typedef struct {
-  KsSource *source;
+  KsDataSource *source;
   gsize offset;
   int byte_order;
   GThread *reporter;
@@ -200,13 +201,13 @@ copy_piece(KsArray *array, gsize start, gsize count, gpointer data)
   if (copy->byte_order != G_BYTE_ORDER)
     ks_swap_bytes(to, count * size, size);
   if (g_thread_self() == copy->reporter)
-    ks_source_report(copy->source, (double)start / (double)array->count);
+    ks_data_source_report(copy->source, (double)start / (double)array->count);
   return TRUE;
 }
 
 KsArray *
-ks_source_read_packed(KsSource *source, gsize offset, KsDtype dtype, const KsShape *shape,
-                      int byte_order, GError **error)
+ks_data_source_read_packed(KsDataSource *source, gsize offset, KsDtype dtype, const KsShape *shape,
+                           int byte_order, GError **error)
 {
   if (!check_extent(source, offset, ks_dtype_size(dtype), shape, error))
     return NULL;

@@ -14,9 +14,9 @@ typedef struct {
   json_t *notes;
   double last_report;
   GPtrArray *files;      /* for a folder, its paths from ks_folder_list(); never empty */
-  const guint8 *mapping; /* where ks_source_map() put the file at `path` */
+  const guint8 *mapping; /* where ks_data_source_map() put the file at `path` */
   gboolean is_slice;     /* one picture of a stack, which reports no progress and offers nothing */
-} KsSource;
+} KsDataSource;
 
 /* A writer streams into `file`. Its caller flushes, and reports a failed write. */
 typedef struct {
@@ -30,14 +30,14 @@ typedef struct {
   const char *options;    /* the names that `read` takes, likewise; or NULL */
 
   /* Whether the content proves the format, whatever the file is called. May be NULL. */
-  gboolean (*recognize)(const KsSource *source);
-  KsArray *(*read)(KsSource *source, GError **error);
+  gboolean (*recognize)(const KsDataSource *source);
+  KsArray *(*read)(KsDataSource *source, GError **error);
   gboolean (*write)(KsArray *array, KsSink *sink, GError **error);
 
   /* For a format that reads folders. The one with most files in a folder gets it, with all its
    * files, and passes over those of other kinds. */
-  gboolean (*is_slice)(const KsSource *file);
-  KsArray *(*read_folder)(KsSource *folder, GError **error);
+  gboolean (*is_slice)(const KsDataSource *file);
+  KsArray *(*read_folder)(KsDataSource *folder, GError **error);
 } KsFormat;
 
 extern const KsFormat ks_format_dicom, ks_format_jpeg, ks_format_nifti, ks_format_npz,
@@ -45,35 +45,36 @@ extern const KsFormat ks_format_dicom, ks_format_jpeg, ks_format_nifti, ks_forma
 extern const KsFormat ks_format_npy, ks_format_png, ks_format_raw, ks_format_table;
 
 /* NULL if the option was not given. */
-const char *ks_source_get_option(const KsSource *source, const char *name);
+const char *ks_data_source_get_option(const KsDataSource *source, const char *name);
 
 /* Lists the values that an option can take for this file, with a label for each. The list reaches
  * the user whether or not the reading succeeds. If one must be picked, fail with KS_ERROR_USAGE. */
-void ks_source_offer(KsSource *source, const char *option, const char *const *values,
-                     const char *const *labels, gboolean several);
+void ks_data_source_offer(KsDataSource *source, const char *option, const char *const *values,
+                          const char *const *labels, gboolean several);
 
 /* Maps a file, such as one of a folder's, and sets the path, bytes and size of `source`. They last
  * as long as the result. Any thread may call it. */
-GMappedFile *ks_source_map(KsSource *source, const char *path, GError **error);
+GMappedFile *ks_data_source_map(KsDataSource *source, const char *path, GError **error);
 
 /* Tells the user something about how the file was read. Notes are copied into results, so they
  * never hold the name of a file or folder, which is often a patient's. */
-void ks_source_note(KsSource *source, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ks_data_source_note(KsDataSource *source, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Cheap enough to call for every row of a picture. */
-void ks_source_report(KsSource *source, double fraction);
+void ks_data_source_report(KsDataSource *source, double fraction);
 
-gboolean ks_source_has_bytes(const KsSource *source, gsize offset, const char *bytes, gsize length);
+gboolean ks_data_source_has_bytes(const KsDataSource *source, gsize offset, const char *bytes,
+                                  gsize length);
 
 /* Whether the name ends in one of `extensions`, in any letter case. */
-gboolean ks_source_has_extension(const KsSource *source, const char *extensions);
+gboolean ks_data_source_has_extension(const KsDataSource *source, const char *extensions);
 
 /* Whether the file starts like text. */
-gboolean ks_source_is_text(const KsSource *source);
+gboolean ks_data_source_is_text(const KsDataSource *source);
 
 /* Copies packed values that start at `offset` into a new array, after that same check. */
-KsArray *ks_source_read_packed(KsSource *source, gsize offset, KsDtype dtype, const KsShape *shape,
-                               int byte_order, GError **error);
+KsArray *ks_data_source_read_packed(KsDataSource *source, gsize offset, KsDtype dtype,
+                                    const KsShape *shape, int byte_order, GError **error);
 
 /* Reverses each `item_size` bytes of `size`. */
 void ks_swap_bytes(gpointer data, gsize size, gsize item_size);

@@ -38,12 +38,12 @@ static const struct {
 
 /* By content where that proves it. Otherwise by name, which is also more exact for containers. */
 static const char *
-name_foreign(const KsSource *source)
+name_foreign(const KsDataSource *source)
 {
   for (gsize i = 0; i < G_N_ELEMENTS(foreign); i++) {
-    if (ks_source_has_extension(source, foreign[i].extensions) ||
+    if (ks_data_source_has_extension(source, foreign[i].extensions) ||
         (foreign[i].magic != NULL &&
-         ks_source_has_bytes(source, foreign[i].offset, foreign[i].magic, foreign[i].length)))
+         ks_data_source_has_bytes(source, foreign[i].offset, foreign[i].magic, foreign[i].length)))
       return foreign[i].name;
   }
   return NULL;
@@ -64,9 +64,9 @@ find_by_key(const char *key, GError **error)
 }
 
 static const KsFormat *
-choose_format(const KsSource *source, GError **error)
+choose_format(const KsDataSource *source, GError **error)
 {
-  const char *key = ks_source_get_option(source, "format");
+  const char *key = ks_data_source_get_option(source, "format");
   if (key != NULL)
     return find_by_key(key, error);
 
@@ -75,23 +75,23 @@ choose_format(const KsSource *source, GError **error)
       return formats[i];
   }
 
-  gboolean has_type = ks_source_get_option(source, "type") != NULL;
+  gboolean has_type = ks_data_source_get_option(source, "type") != NULL;
   const char *name = name_foreign(source);
-  if (name != NULL && !(has_type && ks_source_has_extension(source, ks_format_raw.extensions)))
+  if (name != NULL && !(has_type && ks_data_source_has_extension(source, ks_format_raw.extensions)))
     return ks_fail_null(
         error, KS_ERROR_FILE,
         _("This version cannot read %s files. Export the data as NIfTI, TIFF, .npy or CSV."), name);
 
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-    if (ks_source_has_extension(source, formats[i]->extensions))
+    if (ks_data_source_has_extension(source, formats[i]->extensions))
       return formats[i];
   }
-  if (ks_source_has_extension(source, ".gz"))
+  if (ks_data_source_has_extension(source, ".gz"))
     return ks_fail_null(error, KS_ERROR_FILE,
                         _("It is packed with gzip, and is not NIfTI. Unpack it first."));
-  if (!has_type && ks_source_is_text(source))
+  if (!has_type && ks_data_source_is_text(source))
     return &ks_format_table;
-  if (has_type || ks_source_has_extension(source, ".dat"))
+  if (has_type || ks_data_source_has_extension(source, ".dat"))
     return &ks_format_raw;
   return ks_fail_null(
       error, KS_ERROR_FILE,
@@ -109,7 +109,7 @@ takes_option(const KsFormat *format, const char *name)
 
 /* Another format's option is only noted: it may be left over from the file chosen before. */
 static gboolean
-check_options(KsSource *source, const KsFormat *format, GError **error)
+check_options(KsDataSource *source, const KsFormat *format, GError **error)
 {
   const char *name;
   json_t *value;
@@ -124,20 +124,20 @@ check_options(KsSource *source, const KsFormat *format, GError **error)
                      _("There is no option “%s”. For this file there are: %s."), name,
                      format->options != NULL ? format->options : "format");
     if (!takes_option(format, name))
-      ks_source_note(source, _("The option “%s” does not apply to this kind of file."), name);
+      ks_data_source_note(source, _("The option “%s” does not apply to this kind of file."), name);
   }
   return TRUE;
 }
 
 static guint
-count_slices(const KsSource *folder, const KsFormat *format)
+count_slices(const KsDataSource *folder, const KsFormat *format)
 {
   guint count = 0, step = folder->files->len / FOLDER_SAMPLE + 1;
 
   /* An odd step, so that files in pairs, such as a slice and its preview, are both seen. */
   for (guint i = 0; format->is_slice != NULL && i < folder->files->len; i += step | 1) {
-    KsSource file = {0};
-    g_autoptr(GMappedFile) mapped = ks_source_map(&file, folder->files->pdata[i], NULL);
+    KsDataSource file = {0};
+    g_autoptr(GMappedFile) mapped = ks_data_source_map(&file, folder->files->pdata[i], NULL);
 
     count += mapped != NULL && format->is_slice(&file);
   }
@@ -145,9 +145,9 @@ count_slices(const KsSource *folder, const KsFormat *format)
 }
 
 static const KsFormat *
-choose_folder_format(const KsSource *folder, GError **error)
+choose_folder_format(const KsDataSource *folder, GError **error)
 {
-  const char *key = ks_source_get_option(folder, "format");
+  const char *key = ks_data_source_get_option(folder, "format");
   const KsFormat *best = NULL;
   guint most = 0;
 
@@ -170,7 +170,7 @@ choose_folder_format(const KsSource *folder, GError **error)
 }
 
 static json_t *
-load(KsSource *source, GError **error)
+load(KsDataSource *source, GError **error)
 {
   gboolean is_folder = source->files != NULL;
   const KsFormat *format =
@@ -193,7 +193,7 @@ ks_op_load(const json_t *args, GError **error)
 {
   g_autofree char *path = ks_json_dup_path(args, "path");
   g_autoptr(json_t) notes = json_array();
-  KsSource source = {.path = path, .options = json_object_get(args, "options"), .notes = notes};
+  KsDataSource source = {.path = path, .options = json_object_get(args, "options"), .notes = notes};
 
   if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
     g_autoptr(GPtrArray) files = ks_folder_list(path, error);
@@ -202,7 +202,7 @@ ks_op_load(const json_t *args, GError **error)
     return files != NULL ? load(&source, error) : NULL;
   }
 
-  g_autoptr(GMappedFile) file = ks_source_map(&source, path, error);
+  g_autoptr(GMappedFile) file = ks_data_source_map(&source, path, error);
   return file != NULL ? load(&source, error) : NULL;
 }
 

@@ -20,12 +20,12 @@ typedef struct {
 
 /* Bare values may well start with the three bytes, so a raw file's name needs a fourth. */
 static gboolean
-recognize(const KsSource *source)
+recognize(const KsDataSource *source)
 {
-  return ks_source_has_bytes(source, 0, "\xff\xd8\xff\xe0", 4) ||
-         ks_source_has_bytes(source, 0, "\xff\xd8\xff\xe1", 4) ||
-         (ks_source_has_bytes(source, 0, "\xff\xd8\xff", 3) &&
-          !ks_source_has_extension(source, ks_format_raw.extensions));
+  return ks_data_source_has_bytes(source, 0, "\xff\xd8\xff\xe0", 4) ||
+         ks_data_source_has_bytes(source, 0, "\xff\xd8\xff\xe1", 4) ||
+         (ks_data_source_has_bytes(source, 0, "\xff\xd8\xff", 3) &&
+          !ks_data_source_has_extension(source, ks_format_raw.extensions));
 }
 
 static void
@@ -53,7 +53,7 @@ on_message(j_common_ptr decoder, int level)
 }
 
 static gboolean
-decode(Reader *reader, KsSource *source, GError **error)
+decode(Reader *reader, KsDataSource *source, GError **error)
 {
   j_decompress_ptr decoder = &reader->decoder;
 
@@ -83,14 +83,14 @@ decode(Reader *reader, KsSource *source, GError **error)
     JSAMPROW row = (guint8 *)reader->array->data + y * width * channels;
 
     jpeg_read_scanlines(decoder, &row, 1);
-    ks_source_report(source, (double)y / (double)height);
+    ks_data_source_report(source, (double)y / (double)height);
   }
   jpeg_finish_decompress(decoder);
   return TRUE;
 }
 
 static gboolean
-try_decode(Reader *reader, KsSource *source, GError **error)
+try_decode(Reader *reader, KsDataSource *source, GError **error)
 {
   if (setjmp(reader->escape))
     return FALSE;
@@ -98,7 +98,7 @@ try_decode(Reader *reader, KsSource *source, GError **error)
 }
 
 static KsArray *
-read_jpeg(KsSource *source, GError **error)
+read_jpeg(KsDataSource *source, GError **error)
 {
   Reader reader = {.error = error};
 
@@ -113,9 +113,9 @@ read_jpeg(KsSource *source, GError **error)
 }
 
 static KsArray *
-read_folder(KsSource *folder, GError **error)
+read_folder(KsDataSource *folder, GError **error)
 {
-  return ks_stack_read(folder, &ks_format_jpeg, error);
+  return ks_picture_stack_read(folder, &ks_format_jpeg, error);
 }
 
 const KsFormat ks_format_jpeg = {

@@ -13,7 +13,7 @@ typedef struct {
 } Slice;
 
 typedef struct {
-  KsSource *folder;
+  KsDataSource *folder;
   const KsFormat *format;
   GPtrArray *slices;
   KsArray *first, *volume;
@@ -106,17 +106,17 @@ find_counter(GPtrArray *alike)
 }
 
 static GPtrArray *
-list_slices(const KsSource *folder, const KsFormat *format)
+list_slices(const KsDataSource *folder, const KsFormat *format)
 {
   GPtrArray *slices = g_ptr_array_new_with_free_func(slice_free);
 
   ks_foreach (char, path, folder->files) {
-    KsSource file = {.path = path};
-    g_autoptr(GMappedFile) mapped = ks_source_map(&file, path, NULL);
+    KsDataSource file = {.path = path};
+    g_autoptr(GMappedFile) mapped = ks_data_source_map(&file, path, NULL);
     Slice slice = {path};
 
     /* An empty or damaged slice must fail the volume, not drop out of it. */
-    if (!ks_source_has_extension(&file, format->extensions) &&
+    if (!ks_data_source_has_extension(&file, format->extensions) &&
         (mapped == NULL || !format->is_slice(&file)))
       continue;
     slice.numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
@@ -131,10 +131,10 @@ list_slices(const KsSource *folder, const KsFormat *format)
 }
 
 gboolean
-ks_stack_choose_series(KsSource *source, GPtrArray *labels, int usual, guint *chosen,
-                       GError **error)
+ks_picture_stack_choose_series(KsDataSource *source, GPtrArray *labels, int usual, guint *chosen,
+                               GError **error)
 {
-  const char *wanted = ks_source_get_option(source, "series");
+  const char *wanted = ks_data_source_get_option(source, "series");
   g_auto(GStrv) values = g_new0(char *, labels->len + 1);
   g_autofree const char **texts = g_new0(const char *, labels->len + 1);
   guint64 number = usual + 1;
@@ -144,7 +144,7 @@ ks_stack_choose_series(KsSource *source, GPtrArray *labels, int usual, guint *ch
     texts[i] = labels->pdata[i];
   }
   if (labels->len > 1)
-    ks_source_offer(source, "series", (const char *const *)values, texts, FALSE);
+    ks_data_source_offer(source, "series", (const char *const *)values, texts, FALSE);
   if (wanted != NULL && !g_ascii_string_to_unsigned(wanted, 10, 1, labels->len, &number, NULL))
     return ks_fail(error, KS_ERROR_USAGE, _("It has no series “%s”. Choose one from 1 to %u."),
                    wanted, labels->len);
@@ -158,7 +158,7 @@ ks_stack_choose_series(KsSource *source, GPtrArray *labels, int usual, guint *ch
 }
 
 static GPtrArray *
-choose_group(KsSource *folder, GPtrArray *groups, GError **error)
+choose_group(KsDataSource *folder, GPtrArray *groups, GError **error)
 {
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   guint n_stacks = 0, stack = 0, chosen = 0;
@@ -176,7 +176,8 @@ choose_group(KsSource *folder, GPtrArray *groups, GError **error)
       stack = i;
     }
   }
-  return ks_stack_choose_series(folder, labels, n_stacks == 1 ? (int)stack : -1, &chosen, error)
+  return ks_picture_stack_choose_series(folder, labels, n_stacks == 1 ? (int)stack : -1, &chosen,
+                                        error)
              ? groups->pdata[chosen]
              : NULL;
 }
@@ -190,7 +191,7 @@ compare_numbers(gconstpointer first, gconstpointer second)
 }
 
 static gboolean
-check_numbers(KsSource *folder, GPtrArray *series, GError **error)
+check_numbers(KsDataSource *folder, GPtrArray *series, GError **error)
 {
   Slice **slices = (Slice **)series->pdata;
   gint64 step = G_MAXINT64, missing = 0, after = 0;
@@ -209,12 +210,13 @@ check_numbers(KsSource *folder, GPtrArray *series, GError **error)
     after = skipped > 0 ? i : after;
   }
   if (series->len > 1 && step > 1)
-    ks_source_note(folder, _("The pictures are numbered in steps of %lld."), (long long)step);
+    ks_data_source_note(folder, _("The pictures are numbered in steps of %lld."), (long long)step);
   if (missing > 0)
-    ks_source_note(folder,
-                   _("The numbers have gaps, the first after picture %lld of %u. Missing: %lld. "
-                     "The rest were stacked without gaps."),
-                   (long long)after, series->len, (long long)missing);
+    ks_data_source_note(
+        folder,
+        _("The numbers have gaps, the first after picture %lld of %u. Missing: %lld. "
+          "The rest were stacked without gaps."),
+        (long long)after, series->len, (long long)missing);
   return TRUE;
 }
 
@@ -223,8 +225,8 @@ read_slice(const Stacking *job, guint index, json_t *notes, GError **error)
 {
   const char *path = ((Slice *)job->slices->pdata[index])->path;
   g_autofree char *name = g_filename_display_basename(path);
-  KsSource file = {.notes = notes, .is_slice = TRUE};
-  g_autoptr(GMappedFile) mapped = ks_source_map(&file, path, error);
+  KsDataSource file = {.notes = notes, .is_slice = TRUE};
+  g_autoptr(GMappedFile) mapped = ks_data_source_map(&file, path, error);
   g_autoptr(KsArray) array = mapped != NULL ? job->format->read(&file, error) : NULL;
   const KsArray *first = job->first;
 
@@ -262,7 +264,7 @@ stack_slice(gsize index, gpointer data)
   memcpy((guint8 *)job->volume->data + index * ks_array_bytes(array), array->data,
          ks_array_bytes(array));
   if (g_thread_self() == job->reporter)
-    ks_source_report(job->folder, (double)index / job->slices->len);
+    ks_data_source_report(job->folder, (double)index / job->slices->len);
   return TRUE;
 }
 
@@ -294,7 +296,7 @@ stack(Stacking *job, GError **error)
 }
 
 KsArray *
-ks_stack_read(KsSource *folder, const KsFormat *format, GError **error)
+ks_picture_stack_read(KsDataSource *folder, const KsFormat *format, GError **error)
 {
   g_autoptr(GPtrArray) slices = list_slices(folder, format);
   g_autoptr(GPtrArray) groups = group_by_series(slices);
@@ -308,9 +310,9 @@ ks_stack_read(KsSource *folder, const KsFormat *format, GError **error)
 
   guint n_others = folder->files->len - series->len;
   if (n_others > 0)
-    ks_source_note(folder,
-                   ngettext("%u file is not of this series, and was skipped.",
-                            "%u files are not of this series, and were skipped.", n_others),
-                   n_others);
+    ks_data_source_note(folder,
+                        ngettext("%u file is not of this series, and was skipped.",
+                                 "%u files are not of this series, and were skipped.", n_others),
+                        n_others);
   return stack(&(Stacking){folder, format, series, .reporter = g_thread_self()}, error);
 }

@@ -4,9 +4,9 @@
 #include "formats/ks-format.h"
 
 /* Stacks the files of `folder` that `format` takes for slices, in the order of their numbers. */
-KsArray *ks_stack_read(KsSource *folder, const KsFormat *format, GError **error);
+KsArray *ks_picture_stack_read(KsDataSource *folder, const KsFormat *format, GError **error);
 
 /* Offers the option "series" if there are several `labels`, and gives the index of the one that the
  * user chose, or else `usual`. Where that is negative, the user must choose. */
-gboolean ks_stack_choose_series(KsSource *source, GPtrArray *labels, int usual, guint *chosen,
-                                GError **error);
+gboolean ks_picture_stack_choose_series(KsDataSource *source, GPtrArray *labels, int usual,
+                                        guint *chosen, GError **error);

@@ -24,9 +24,9 @@ parse_shape(const char *text, KsShape *shape, GError **error)
 }
 
 static gboolean
-parse_offset(const KsSource *source, guint64 *offset, GError **error)
+parse_offset(const KsDataSource *source, guint64 *offset, GError **error)
 {
-  const char *text = ks_source_get_option(source, "offset");
+  const char *text = ks_data_source_get_option(source, "offset");
 
   if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, offset, NULL))
     return ks_fail(error, KS_ERROR_USAGE,
@@ -75,10 +75,10 @@ check_fit(gsize size, KsDtype dtype, const KsShape *shape, gboolean shape_given,
 }
 
 static KsArray *
-read_raw(KsSource *source, GError **error)
+read_raw(KsDataSource *source, GError **error)
 {
-  const char *type = ks_source_get_option(source, "type");
-  const char *sizes = ks_source_get_option(source, "shape");
+  const char *type = ks_data_source_get_option(source, "type");
+  const char *sizes = ks_data_source_get_option(source, "shape");
   KsDtype dtype = KS_UINT8;
   guint64 offset = 0;
   int byte_order;
@@ -87,7 +87,7 @@ read_raw(KsSource *source, GError **error)
     return ks_fail_null(error, KS_ERROR_USAGE,
                         _("“%s” is not a type. Use a name such as uint8, int16 or float32."), type);
   if (!parse_offset(source, &offset, error) ||
-      !parse_byte_order(ks_source_get_option(source, "byte-order"), &byte_order, error))
+      !parse_byte_order(ks_data_source_get_option(source, "byte-order"), &byte_order, error))
     return NULL;
   if (type == NULL && (sizes != NULL || byte_order != G_LITTLE_ENDIAN))
     return ks_fail_null(
@@ -100,11 +100,12 @@ read_raw(KsSource *source, GError **error)
       !check_fit(size, dtype, &shape, sizes != NULL, error))
     return NULL;
 
-  KsArray *array = ks_source_read_packed(source, offset, dtype, &shape, byte_order, error);
+  KsArray *array = ks_data_source_read_packed(source, offset, dtype, &shape, byte_order, error);
   if (array != NULL && type == NULL) {
     array->untyped = TRUE;
-    ks_source_note(source, _("Raw binary does not say what type it holds, so its bytes take the "
-                             "type of the argument they are given to."));
+    ks_data_source_note(source,
+                        _("Raw binary does not say what type it holds, so its bytes take the "
+                          "type of the argument they are given to."));
   }
   return array;
 }

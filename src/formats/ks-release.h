@@ -4,4 +4,4 @@
 #include "formats/ks-format.h"
 
 /* Gives back the pages of a range that has been read. It stays readable. Any thread may call it. */
-void ks_source_release(const KsSource *source, gsize offset, gsize size);
+void ks_data_source_release(const KsDataSource *source, gsize offset, gsize size);

@@ -20,7 +20,7 @@ typedef enum {
 } Packing;
 
 struct KsStream {
-  KsSource source; /* a copy that ends where the stream does */
+  KsDataSource source; /* a copy that ends where the stream does */
   Packing packing;
   gsize start, position;
   z_stream inflater;
@@ -30,7 +30,7 @@ struct KsStream {
 };
 
 static KsStream *
-open_stream(const KsSource *source, gsize offset, gsize length, Packing packing)
+open_stream(const KsDataSource *source, gsize offset, gsize length, Packing packing)
 {
   KsStream *stream = g_new0(KsStream, 1);
 
@@ -45,13 +45,14 @@ open_stream(const KsSource *source, gsize offset, gsize length, Packing packing)
 }
 
 KsStream *
-ks_stream_new(KsSource *source, gsize offset, gsize length)
+ks_stream_new(KsDataSource *source, gsize offset, gsize length)
 {
   return open_stream(source, offset, length, PLAIN);
 }
 
 KsStream *
-ks_stream_new_deflated(KsSource *source, gsize offset, gsize length, guint64 size, guint32 checksum)
+ks_stream_new_deflated(KsDataSource *source, gsize offset, gsize length, guint64 size,
+                       guint32 checksum)
 {
   KsStream *stream = open_stream(source, offset, length, DEFLATED);
 
@@ -61,9 +62,9 @@ ks_stream_new_deflated(KsSource *source, gsize offset, gsize length, guint64 siz
 }
 
 KsStream *
-ks_stream_new_whole(const KsSource *source)
+ks_stream_new_whole(const KsDataSource *source)
 {
-  gboolean gzipped = ks_source_has_bytes(source, 0, GZIP_MAGIC, strlen(GZIP_MAGIC));
+  gboolean gzipped = ks_data_source_has_bytes(source, 0, GZIP_MAGIC, strlen(GZIP_MAGIC));
 
   return open_stream(source, 0, source->size, gzipped ? GZIPPED : PLAIN);
 }
@@ -78,7 +79,7 @@ ks_stream_free(KsStream *stream)
 
 /* Strict enough that compressed data does not look like one by chance. */
 static gboolean
-is_gzip_member(const KsSource *source, gsize offset)
+is_gzip_member(const KsDataSource *source, gsize offset)
 {
   const guint8 *at = source->bytes + offset;
 
@@ -137,7 +138,7 @@ skip_to(KsStream *stream, gsize offset)
 }
 
 static gboolean
-has_several_members(const KsSource *source)
+has_several_members(const KsDataSource *source)
 {
   const guint8 *at = source->bytes, *end = at + source->size;
 
@@ -152,7 +153,7 @@ has_several_members(const KsSource *source)
 static gboolean
 could_hold(const KsStream *stream, gsize size)
 {
-  const KsSource *source = &stream->source;
+  const KsDataSource *source = &stream->source;
   guint32 trailer_size;
 
   if (size / KS_MAX_DEFLATE_RATIO > source->size - stream->start)
@@ -181,11 +182,11 @@ inflate_values(KsStream *stream, KsArray *array, int byte_order)
     ks_shared_claim(array->shared, done, size);
     if (!ks_stream_read(stream, piece, size))
       return FALSE;
-    ks_source_release(&stream->source, packed - stream->source.bytes,
-                      stream->inflater.next_in - packed);
+    ks_data_source_release(&stream->source, packed - stream->source.bytes,
+                           stream->inflater.next_in - packed);
     if (byte_order != G_BYTE_ORDER)
       ks_swap_bytes(piece, size, ks_dtype_size(array->dtype));
-    ks_source_report(&stream->source, (double)done / (double)total);
+    ks_data_source_report(&stream->source, (double)done / (double)total);
   }
 
   /* The checksum is at the end. */
@@ -211,8 +212,9 @@ ks_stream_read_array(KsStream *stream, gsize offset, KsDtype dtype, const KsShap
   gsize size;
 
   if (stream->packing == PLAIN || ks_shape_count(shape) == 0)
-    return ks_source_read_packed(&stream->source, stream->start + MIN(offset, stream->source.size),
-                                 dtype, shape, byte_order, error);
+    return ks_data_source_read_packed(&stream->source,
+                                      stream->start + MIN(offset, stream->source.size), dtype,
+                                      shape, byte_order, error);
   if (!g_size_checked_mul(&size, ks_shape_count(shape), ks_dtype_size(dtype)) ||
       !g_size_checked_add(&size, size, offset) || !could_hold(stream, size) ||
       !skip_to(stream, offset))

@@ -9,14 +9,14 @@
 typedef struct KsStream KsStream;
 
 /* `length` bytes from `offset` on, which the file must hold, as they are. */
-KsStream *ks_stream_new(KsSource *source, gsize offset, gsize length);
+KsStream *ks_stream_new(KsDataSource *source, gsize offset, gsize length);
 
 /* The same bytes inflated, as in a ZIP archive, which states their size and checksum. */
-KsStream *ks_stream_new_deflated(KsSource *source, gsize offset, gsize length, guint64 size,
+KsStream *ks_stream_new_deflated(KsDataSource *source, gsize offset, gsize length, guint64 size,
                                  guint32 checksum);
 
 /* The whole file, unpacked if it is gzipped. */
-KsStream *ks_stream_new_whole(const KsSource *source);
+KsStream *ks_stream_new_whole(const KsDataSource *source);
 void ks_stream_free(KsStream *stream);
 
 /* FALSE if the stream ends or is damaged before `size` bytes. */

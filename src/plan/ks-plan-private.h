@@ -23,7 +23,7 @@ typedef struct {
   KsPlace place;
   guint step;
   const char *name;
-} KsSite;
+} KsPlanField;
 
 /* What a scalar's name says about it. */
 typedef enum {
@@ -34,27 +34,30 @@ typedef enum {
   KS_MEANS_NOTHING,
 } KsMeaning;
 
-#define ks_site_step(site) ((KsPlanStep *)(site)->planner->plan->steps->pdata[(site)->step])
-#define ks_site_request(site)                                                                      \
+#define ks_plan_field_step(site) ((KsPlanStep *)(site)->planner->plan->steps->pdata[(site)->step])
+#define ks_plan_field_request(site)                                                                \
   ((const KsStep *)(site)->planner->experiment->steps->pdata[(site)->step])
 
 /* It is worked out once, from the first round's values. */
-#define ks_site_is_fixed(site)                                                                     \
+#define ks_plan_field_is_fixed(site)                                                               \
   ((site)->place == KS_PLACE_BUFFER || (site)->place == KS_PLACE_REPEAT ||                         \
    (site)->place == KS_PLACE_TOLERANCE || (site)->place == KS_PLACE_OPERATIONS)
 
 /* ks-planner.c. Reporting is always FALSE, so that a failed check can end in one statement. */
-gboolean ks_site_report(const KsSite *site, KsSeverity severity, const char *format, ...)
+gboolean ks_plan_field_report(const KsPlanField *site, KsSeverity severity, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* Calls `resolve` the first time and remembers its answer; reports a field that needs itself. */
-gboolean ks_site_resolve(const KsSite *site, gboolean (*resolve)(const KsSite *site));
+gboolean ks_plan_field_resolve(const KsPlanField *site,
+                               gboolean (*resolve)(const KsPlanField *site));
 void ks_planner_forget_round(KsPlanner *planner); /* the answers that followed "round" */
 gboolean ks_text_is_blank(const char *text);
 
 /* ks-names.c. Each returns how many values there were, or 0 after reporting. */
-guint ks_site_evaluate(const KsSite *site, const char *text, double *values, guint capacity);
-guint ks_site_evaluate_sizes(const KsSite *site, const char *text, gsize *sizes, guint capacity);
+guint ks_plan_field_evaluate(const KsPlanField *site, const char *text, double *values,
+                             guint capacity);
+guint ks_plan_field_evaluate_sizes(const KsPlanField *site, const char *text, gsize *sizes,
+                                   guint capacity);
 gboolean ks_planner_get_parameter(KsPlanner *planner, const char *name, double *value);
 
 /* ks-plan-text.c. A field's name in a message: "Step 2: Global size". May be empty. */
@@ -66,7 +69,8 @@ void ks_planner_resolve_contents(KsPlanner *planner, KsPlanBuffer *buffer);
 gsize ks_extent_get(const KsShape *extent, KsMeaning meaning);
 
 /* ks-images.c. `data` is the image's file, or NULL. */
-gboolean ks_site_choose_format(const KsSite *site, KsPlanBuffer *image, const KsArray *data);
+gboolean ks_plan_field_choose_format(const KsPlanField *site, KsPlanBuffer *image,
+                                     const KsArray *data);
 
 /* ks-args.c */
 gboolean ks_planner_resolve_arg(KsPlanner *planner, guint step, const char *name);
@@ -74,15 +78,15 @@ KsPlanArg *ks_plan_step_find_arg(const KsPlanStep *step, const char *name);
 
 /* ks-guess.c. The first two are NULL if they follow a buffer whose size isn't known. `blind`
  * says that there was nothing to go by. */
-char *ks_guess_value(const KsSite *site, const KsParam *param, gboolean *blind);
-char *ks_guess_global(const KsSite *site);
+char *ks_guess_value(const KsPlanField *site, const KsParam *param, gboolean *blind);
+char *ks_guess_global(const KsPlanField *site);
 KsMeaning ks_guess_meaning(const char *spelling);
 
 /* With no data to follow, the lead follows the sizes that the user did give. */
-char *ks_guess_lead_shape(const KsSite *site);
+char *ks_guess_lead_shape(const KsPlanField *site);
 
 /* The shape that the kernel's indices need, or NULL if they don't tell. */
-char *ks_guess_indexed_shape(const KsSite *site, const KsPlanBuffer *buffer);
+char *ks_guess_indexed_shape(const KsPlanField *site, const KsPlanBuffer *buffer);
 
 /* ks-rounds.c. The second comes last, when the first round is known. */
 gboolean ks_planner_resolve_repeat(KsPlanner *planner);
@@ -101,5 +105,5 @@ void ks_planner_check_work(KsPlanner *planner, guint index);
 
 /* ks-range.c */
 gboolean ks_planner_resolve_range(KsPlanner *planner, KsPlanBuffer *buffer);
-gboolean ks_planner_get_limit(const KsSite *site, KsPlanBuffer *buffer, gboolean highest,
+gboolean ks_planner_get_limit(const KsPlanField *site, KsPlanBuffer *buffer, gboolean highest,
                               double *value);

@@ -63,7 +63,7 @@ is_replaced(const KsExperiment *experiment, const KsPlan *plan, const char *name
 }
 
 gboolean
-ks_parameter_is_replaced(const KsExperiment *experiment, const KsPlan *plan, const char *name)
+ks_parameter_is_unused(const KsExperiment *experiment, const KsPlan *plan, const char *name)
 {
   /* One that stops the run has to stay in view. */
   return g_hash_table_contains(plan->parameters, name) && is_replaced(experiment, plan, name, 0);

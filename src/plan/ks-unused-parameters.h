@@ -5,5 +5,5 @@
 #include "plan/ks-plan.h"
 
 /* Whether all that the parameter does is to size or fill buffers that now have a file. */
-gboolean ks_parameter_is_replaced(const KsExperiment *experiment, const KsPlan *plan,
-                                  const char *name);
+gboolean ks_parameter_is_unused(const KsExperiment *experiment, const KsPlan *plan,
+                                const char *name);

@@ -14,9 +14,9 @@
 #define SMALL_COPIES 0.1
 
 static const char *const keys[] = {
-    [KS_LIMIT_TRANSFERS] = "transfers",   [KS_LIMIT_MEMORY] = "memory",
-    [KS_LIMIT_ARITHMETIC] = "arithmetic", [KS_LIMIT_LAUNCH] = "launch",
-    [KS_LIMIT_UNCLEAR] = "unclear",       [KS_LIMIT_UNMEASURED] = "unmeasured",
+    [KS_BOTTLENECK_TRANSFERS] = "transfers",   [KS_BOTTLENECK_MEMORY] = "memory",
+    [KS_BOTTLENECK_ARITHMETIC] = "arithmetic", [KS_BOTTLENECK_LAUNCH] = "launch",
+    [KS_BOTTLENECK_UNCLEAR] = "unclear",       [KS_BOTTLENECK_UNMEASURED] = "unmeasured",
 };
 
 static char *
@@ -61,35 +61,37 @@ launch_share(double running, double delay)
 }
 
 static void
-find_shares(KsLimit *limit, const KsResult *result)
+find_shares(KsBottleneck *bottleneck, const KsResult *result)
 {
   const KsWorkload *work = &result->workload;
-  const double *peaks = limit->peaks.best;
+  const double *peaks = bottleneck->peaks.best;
   double seconds = result->device->kernel.median;
-  KsShare *shares = limit->shares;
+  KsShare *shares = bottleneck->shares;
 
-  shares[KS_LIMIT_TRANSFERS] = transfer_share(result->device, peaks);
-  shares[KS_LIMIT_MEMORY] =
+  shares[KS_BOTTLENECK_TRANSFERS] = transfer_share(result->device, peaks);
+  shares[KS_BOTTLENECK_MEMORY] =
       rate_share(_("Memory"), KS_PEAK_MEMORY, work->bytes, seconds, peaks[KS_PEAK_MEMORY]);
-  shares[KS_LIMIT_ARITHMETIC] =
+  shares[KS_BOTTLENECK_ARITHMETIC] =
       rate_share(ks_peak_label(work->is_double ? KS_PEAK_FP64 : KS_PEAK_FP32), KS_PEAK_FP32,
                  work->operations, seconds, peaks[work->is_double ? KS_PEAK_FP64 : KS_PEAK_FP32]);
-  if (shares[KS_LIMIT_ARITHMETIC].text == NULL)
-    shares[KS_LIMIT_ARITHMETIC].text =
+  if (shares[KS_BOTTLENECK_ARITHMETIC].text == NULL)
+    shares[KS_BOTTLENECK_ARITHMETIC].text =
         g_strdup(work->operations > 0 ? _("Not measured") : _("Unknown: no count of operations"));
-  shares[KS_LIMIT_LAUNCH] = launch_share(seconds / MAX(work->launches, 1), peaks[KS_PEAK_LAUNCH]);
+  shares[KS_BOTTLENECK_LAUNCH] =
+      launch_share(seconds / MAX(work->launches, 1), peaks[KS_PEAK_LAUNCH]);
 }
 
-static KsLimitKind
+static KsBottleneckKind
 judge_kernel(const KsShare *shares)
 {
-  KsLimitKind busier = shares[KS_LIMIT_ARITHMETIC].share > shares[KS_LIMIT_MEMORY].share
-                           ? KS_LIMIT_ARITHMETIC
-                           : KS_LIMIT_MEMORY;
+  KsBottleneckKind busier =
+      shares[KS_BOTTLENECK_ARITHMETIC].share > shares[KS_BOTTLENECK_MEMORY].share
+          ? KS_BOTTLENECK_ARITHMETIC
+          : KS_BOTTLENECK_MEMORY;
 
-  if (shares[KS_LIMIT_LAUNCH].share >= DECISIVE)
-    return KS_LIMIT_LAUNCH;
-  return shares[busier].share >= DECISIVE ? busier : KS_LIMIT_UNCLEAR;
+  if (shares[KS_BOTTLENECK_LAUNCH].share >= DECISIVE)
+    return KS_BOTTLENECK_LAUNCH;
+  return shares[busier].share >= DECISIVE ? busier : KS_BOTTLENECK_UNCLEAR;
 }
 
 static double
@@ -101,57 +103,57 @@ time_in_transfers(const KsTiming *timing)
 }
 
 static char *
-describe_kernel(const KsLimit *limit)
+describe_kernel(const KsBottleneck *bottleneck)
 {
-  KsLimitKind kind = limit->kernel_kind;
+  KsBottleneckKind kind = bottleneck->kernel_kind;
 
-  if (kind == KS_LIMIT_UNCLEAR)
-    return g_strdup(limit->shares[KS_LIMIT_ARITHMETIC].share > 0
+  if (kind == KS_BOTTLENECK_UNCLEAR)
+    return g_strdup(bottleneck->shares[KS_BOTTLENECK_ARITHMETIC].share > 0
                         ? _("The kernel is far from the peaks of both memory and arithmetic.")
                         : _("What limits the kernel is unknown: one pass over its buffers does "
                             "not explain its time."));
-  if (kind == KS_LIMIT_LAUNCH)
+  if (kind == KS_BOTTLENECK_LAUNCH)
     return g_strdup(_("Launch delay limits the kernel: starting it takes longer than running it."));
 
-  g_autofree char *percent = dup_percent(limit->shares[kind].share);
-  if (limit->shares[kind].share > PAST_PEAK)
-    return g_strdup(kind == KS_LIMIT_MEMORY
+  g_autofree char *percent = dup_percent(bottleneck->shares[kind].share);
+  if (bottleneck->shares[kind].share > PAST_PEAK)
+    return g_strdup(kind == KS_BOTTLENECK_MEMORY
                         ? _("The kernel outruns the measured memory: its data stays in a cache, or "
                             "it touches only part of its buffers.")
                         : _("The kernel outruns the measured arithmetic: the count of operations "
                             "is too high, or the device was busy when it was measured."));
-  return g_strdup_printf(kind == KS_LIMIT_MEMORY
+  return g_strdup_printf(kind == KS_BOTTLENECK_MEMORY
                              ? _("Memory limits the kernel, at %s of the measured peak.")
                              : _("Arithmetic limits the kernel, at %s of the measured peak."),
                          percent);
 }
 
 static const char *
-advise(const KsLimit *limit)
+advise(const KsBottleneck *bottleneck)
 {
-  const KsShare *shares = limit->shares;
+  const KsShare *shares = bottleneck->shares;
 
-  if (limit->kind == KS_LIMIT_TRANSFERS)
-    return shares[KS_LIMIT_TRANSFERS].share < SMALL_COPIES
+  if (bottleneck->kind == KS_BOTTLENECK_TRANSFERS)
+    return shares[KS_BOTTLENECK_TRANSFERS].share < SMALL_COPIES
                ? _("The copies are far below their peak, as small ones are. Send more data at "
                    "once.")
                : _("Do more steps on one upload, mark buffers that need not move as scratch, or "
                    "send a narrower type.");
-  if (limit->kind == KS_LIMIT_LAUNCH)
+  if (bottleneck->kind == KS_BOTTLENECK_LAUNCH)
     return _("Give each launch more to do: use larger data, or merge steps.");
-  if (limit->kind == KS_LIMIT_UNCLEAR)
-    return shares[KS_LIMIT_ARITHMETIC].share > 0
+  if (bottleneck->kind == KS_BOTTLENECK_UNCLEAR)
+    return shares[KS_BOTTLENECK_ARITHMETIC].share > 0
                ? _("Tune the work-group size, and have neighbouring work-items read neighbouring "
                    "values. Repeated reads, branches and functions such as exp() take time that "
                    "is not counted here.")
                : _("If it computes much, give its count of operations to find out. Otherwise tune "
                    "the work-group size, and look for repeated or scattered reads.");
-  if (limit->kind == KS_LIMIT_MEMORY)
-    return shares[KS_LIMIT_MEMORY].share > PAST_PEAK
+  if (bottleneck->kind == KS_BOTTLENECK_MEMORY)
+    return shares[KS_BOTTLENECK_MEMORY].share > PAST_PEAK
                ? _("Try it on larger data, which may be slower for each value.")
                : _("Move fewer bytes: merge steps that pass a buffer along, or use a narrower "
                    "type.");
-  return shares[KS_LIMIT_ARITHMETIC].share > PAST_PEAK
+  return shares[KS_BOTTLENECK_ARITHMETIC].share > PAST_PEAK
              ? _("Check the count, or measure the device again.")
              : _("Look for a method with fewer operations, or for less precision where it will "
                  "do.");
@@ -167,51 +169,51 @@ is_enough(const KsPeaks *peaks)
   return TRUE;
 }
 
-KsLimit *
-ks_limit_new(const KsResult *result)
+KsBottleneck *
+ks_bottleneck_new(const KsResult *result)
 {
   const KsDevice *device = result->device->device;
-  KsLimit *limit = g_new(KsLimit, 1);
+  KsBottleneck *bottleneck = g_new(KsBottleneck, 1);
 
-  *limit = (KsLimit){result->peaks, KS_LIMIT_UNMEASURED, KS_LIMIT_UNMEASURED};
-  if (limit->peaks.time == 0 && device->id != NULL)
-    ks_peaks_load(device, &limit->peaks, NULL);
-  if (!is_enough(&limit->peaks)) {
-    limit->sentence = g_strdup_printf(
-        limit->peaks.time == 0
+  *bottleneck = (KsBottleneck){result->peaks, KS_BOTTLENECK_UNMEASURED, KS_BOTTLENECK_UNMEASURED};
+  if (bottleneck->peaks.time == 0 && device->id != NULL)
+    ks_peaks_load(device, &bottleneck->peaks, NULL);
+  if (!is_enough(&bottleneck->peaks)) {
+    bottleneck->sentence = g_strdup_printf(
+        bottleneck->peaks.time == 0
             ? _("%s has not been measured, so what limits this result is unknown.")
             : _("%s has been measured only in part, so what limits this result is unknown."),
         device->name);
-    limit->advice = g_strdup(_("Measuring takes a few seconds."));
-    return limit;
+    bottleneck->advice = g_strdup(_("Measuring takes a few seconds."));
+    return bottleneck;
   }
 
   double transfers = time_in_transfers(result->device);
-  find_shares(limit, result);
-  limit->kernel_kind = judge_kernel(limit->shares);
-  limit->kind = transfers >= DECISIVE ? KS_LIMIT_TRANSFERS : limit->kernel_kind;
-  limit->advice = g_strdup(advise(limit));
+  find_shares(bottleneck, result);
+  bottleneck->kernel_kind = judge_kernel(bottleneck->shares);
+  bottleneck->kind = transfers >= DECISIVE ? KS_BOTTLENECK_TRANSFERS : bottleneck->kernel_kind;
+  bottleneck->advice = g_strdup(advise(bottleneck));
 
-  g_autofree char *kernel = describe_kernel(limit);
+  g_autofree char *kernel = describe_kernel(bottleneck);
   g_autofree char *of_time = dup_percent(MIN(transfers, 0.99));
-  g_autofree char *of_peak = dup_percent(limit->shares[KS_LIMIT_TRANSFERS].share);
-  limit->sentence =
-      limit->kind == KS_LIMIT_TRANSFERS
+  g_autofree char *of_peak = dup_percent(bottleneck->shares[KS_BOTTLENECK_TRANSFERS].share);
+  bottleneck->sentence =
+      bottleneck->kind == KS_BOTTLENECK_TRANSFERS
           ? g_strdup_printf(
                 _("Transfers limit this run: they take %s of its time, at %s of their peak. %s"),
                 of_time, of_peak, kernel)
           : g_steal_pointer(&kernel);
-  return limit;
+  return bottleneck;
 }
 
 void
-ks_limit_free(KsLimit *limit)
+ks_bottleneck_free(KsBottleneck *bottleneck)
 {
-  for (KsLimitKind kind = 0; kind < KS_N_SHARES; kind++)
-    g_free(limit->shares[kind].text);
-  g_free(limit->sentence);
-  g_free(limit->advice);
-  g_free(limit);
+  for (KsBottleneckKind kind = 0; kind < KS_N_SHARES; kind++)
+    g_free(bottleneck->shares[kind].text);
+  g_free(bottleneck->sentence);
+  g_free(bottleneck->advice);
+  g_free(bottleneck);
 }
 
 static json_t *
@@ -221,24 +223,24 @@ if_known(double value)
 }
 
 void
-ks_limit_write_json(const KsResult *result, json_t *object)
+ks_bottleneck_write_json(const KsResult *result, json_t *object)
 {
-  g_autoptr(KsLimit) limit = ks_limit_new(result);
+  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
   const KsWorkload *work = &result->workload;
   json_t *shares = json_object();
 
-  for (KsLimitKind kind = 0; kind < KS_N_SHARES; kind++)
-    json_object_set_new(shares, keys[kind], if_known(limit->shares[kind].share));
+  for (KsBottleneckKind kind = 0; kind < KS_N_SHARES; kind++)
+    json_object_set_new(shares, keys[kind], if_known(bottleneck->shares[kind].share));
   json_object_set_new(object, "limit",
-                      json_pack("{ss ss so so so}", "kind", keys[limit->kind], "kernel_kind",
-                                keys[limit->kernel_kind], "shares", shares, "sentence",
-                                ks_json_text(limit->sentence), "advice",
-                                ks_json_text(limit->advice)));
+                      json_pack("{ss ss so so so}", "kind", keys[bottleneck->kind], "kernel_kind",
+                                keys[bottleneck->kernel_kind], "shares", shares, "sentence",
+                                ks_json_text(bottleneck->sentence), "advice",
+                                ks_json_text(bottleneck->advice)));
   json_object_set_new(object, "workload",
                       json_pack("{so so so sb}", "bytes", if_known(work->bytes), "operations",
                                 if_known(work->operations), "launches", if_known(work->launches),
                                 "double", work->is_double));
-  json_object_set_new(object, "peaks", ks_peaks_to_json(&limit->peaks));
+  json_object_set_new(object, "peaks", ks_peaks_to_json(&bottleneck->peaks));
 }
 
 static double
@@ -250,7 +252,7 @@ read_amount(const json_t *work, const char *key)
 }
 
 void
-ks_limit_read_json(KsResult *result, const json_t *object)
+ks_bottleneck_read_json(KsResult *result, const json_t *object)
 {
   const json_t *work = json_object_get(object, "workload");
 

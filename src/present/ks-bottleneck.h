@@ -4,16 +4,16 @@
 #include "model/result/ks-result.h"
 
 typedef enum {
-  KS_LIMIT_TRANSFERS,
-  KS_LIMIT_MEMORY,
-  KS_LIMIT_ARITHMETIC,
-  KS_LIMIT_LAUNCH,
-  KS_LIMIT_UNCLEAR,    /* nothing that is known comes near its peak */
-  KS_LIMIT_UNMEASURED, /* the device's peaks are missing */
-} KsLimitKind;
+  KS_BOTTLENECK_TRANSFERS,
+  KS_BOTTLENECK_MEMORY,
+  KS_BOTTLENECK_ARITHMETIC,
+  KS_BOTTLENECK_LAUNCH,
+  KS_BOTTLENECK_UNCLEAR,    /* nothing that is known comes near its peak */
+  KS_BOTTLENECK_UNMEASURED, /* the device's peaks are missing */
+} KsBottleneckKind;
 
-/* The kinds before KS_LIMIT_UNCLEAR have a share. */
-#define KS_N_SHARES KS_LIMIT_UNCLEAR
+/* The kinds before KS_BOTTLENECK_UNCLEAR have a share. */
+#define KS_N_SHARES KS_BOTTLENECK_UNCLEAR
 
 typedef struct {
   const char *label;
@@ -23,17 +23,17 @@ typedef struct {
 
 typedef struct {
   KsPeaks peaks;
-  KsLimitKind kind, kernel_kind; /* with transfers, and without */
+  KsBottleneckKind kind, kernel_kind; /* with transfers, and without */
   KsShare shares[KS_N_SHARES];
   char *sentence, *advice;
-} KsLimit;
+} KsBottleneck;
 
 /* Takes the result's own peaks if it came with any, and else those remembered for its device. */
-KsLimit *ks_limit_new(const KsResult *result);
-void ks_limit_free(KsLimit *limit);
+KsBottleneck *ks_bottleneck_new(const KsResult *result);
+void ks_bottleneck_free(KsBottleneck *bottleneck);
 
 /* Sets "limit", "workload" and "peaks" in a result's JSON; the second reads the last two back. */
-void ks_limit_write_json(const KsResult *result, json_t *object);
-void ks_limit_read_json(KsResult *result, const json_t *object);
+void ks_bottleneck_write_json(const KsResult *result, json_t *object);
+void ks_bottleneck_read_json(KsResult *result, const json_t *object);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsLimit, ks_limit_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsBottleneck, ks_bottleneck_free)

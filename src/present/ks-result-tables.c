@@ -8,7 +8,7 @@
 #define MAX_SETTING_LENGTH 1000
 
 typedef struct {
-  KsTextTable *text;
+  KsTable *text;
   GPtrArray *timings;
 } Table;
 
@@ -154,7 +154,7 @@ dup_column_title(const KsTiming *timing, GPtrArray *timings)
 static Table
 table_new(const KsResult *result)
 {
-  Table table = {ks_text_table_new(), g_ptr_array_new()};
+  Table table = {ks_table_new(), g_ptr_array_new()};
 
   g_ptr_array_add(table.timings, result->device);
   g_ptr_array_extend(table.timings, result->baselines, NULL, NULL);
@@ -163,7 +163,7 @@ table_new(const KsResult *result)
   return table;
 }
 
-static KsTextTable *
+static KsTable *
 table_finish(Table *table)
 {
   g_ptr_array_unref(table->timings);
@@ -177,7 +177,7 @@ add_row(Table *table, const char *title, gboolean is_part, CellFunc cell, gsize 
 
   ks_foreach (KsTiming, timing, table->timings)
     g_ptr_array_add(cells, cell(timing, which));
-  ks_text_table_add(table->text, title, is_part, (const char *const *)cells->pdata);
+  ks_table_add(table->text, title, is_part, (const char *const *)cells->pdata);
 }
 
 static void
@@ -217,7 +217,7 @@ fill_table(Table *table, const KsResult *result)
   add_steps(table, result->device->steps);
 }
 
-KsTextTable *
+KsTable *
 ks_result_tabulate_figures(const KsResult *result)
 {
   Table table = table_new(result);
@@ -244,7 +244,7 @@ device_memory_cell(const KsTiming *timing, gsize unused)
   return timing->device->memory > 0 ? ks_format_bytes(timing->device->memory) : NULL;
 }
 
-KsTextTable *
+KsTable *
 ks_result_tabulate_machine(const KsResult *result)
 {
   Table table = table_new(result);
@@ -258,7 +258,7 @@ ks_result_tabulate_machine(const KsResult *result)
 }
 
 static void
-add_settings(KsTextTable *settings, const char *text)
+add_settings(KsTable *settings, const char *text)
 {
   g_auto(GStrv) lines = g_strsplit(text != NULL ? text : "", "\n", -1);
 
@@ -268,15 +268,15 @@ add_settings(KsTextTable *settings, const char *text)
     g_auto(GStrv) halves = g_strsplit(start, ": ", 2);
 
     if (halves[0] != NULL)
-      ks_text_table_add(settings, halves[0], FALSE,
-                        (const char *[]){halves[1] != NULL ? halves[1] : ""});
+      ks_table_add(settings, halves[0], FALSE,
+                   (const char *[]){halves[1] != NULL ? halves[1] : ""});
   }
 }
 
-KsTextTable *
+KsTable *
 ks_result_tabulate_settings(const KsResult *result)
 {
-  KsTextTable *settings = ks_text_table_new();
+  KsTable *settings = ks_table_new();
 
   g_ptr_array_add(settings->columns, g_strdup(""));
   add_settings(settings, result->setup);

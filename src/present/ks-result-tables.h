@@ -5,11 +5,11 @@
 #include "present/ks-table.h"
 
 /* These two have a column for each timing, the chosen device first. */
-KsTextTable *ks_result_tabulate_figures(const KsResult *result);
-KsTextTable *ks_result_tabulate_machine(const KsResult *result);
+KsTable *ks_result_tabulate_figures(const KsResult *result);
+KsTable *ks_result_tabulate_machine(const KsResult *result);
 
 /* Sizes, values and options, in one column with no title. */
-KsTextTable *ks_result_tabulate_settings(const KsResult *result);
+KsTable *ks_result_tabulate_settings(const KsResult *result);
 
 /* A line for each comparison of outputs, and the tolerance; "" if there was none. */
 char *ks_result_describe_checks(const KsResult *result);

@@ -7,18 +7,17 @@ typedef struct {
   char *title;
   gboolean is_part; /* of the row above */
   GStrv cells;      /* one for each column; may be "" */
-} KsTextRow;
+} KsTableRow;
 
 typedef struct {
   GPtrArray *columns; /* their titles */
-  GPtrArray *rows;    /* KsTextRow */
-} KsTextTable;
+  GPtrArray *rows;    /* KsTableRow */
+} KsTable;
 
-KsTextTable *ks_text_table_new(void);
-void ks_text_table_free(KsTextTable *table);
+KsTable *ks_table_new(void);
+void ks_table_free(KsTable *table);
 
 /* `cells` has one text, or NULL, for each column. A row with none is left out. */
-void ks_text_table_add(KsTextTable *table, const char *title, gboolean is_part,
-                       const char *const *cells);
+void ks_table_add(KsTable *table, const char *title, gboolean is_part, const char *const *cells);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTextTable, ks_text_table_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTable, ks_table_free)

@@ -25,7 +25,7 @@ explain_failure(GError *cause, const KsDevice *device, GError **error)
 /* Moves each message from the composed text to its own file. One in a header is followed by a
  * note at the #include, which is the nearest that the editor can show. */
 static void
-locate_messages(KsProgram *program, const KsComposed *composed, const char *name)
+locate_messages(KsProgram *program, const KsExpandedSource *expanded, const char *name)
 {
   guint noted = 0;
 
@@ -36,7 +36,7 @@ locate_messages(KsProgram *program, const KsComposed *composed, const char *name
       continue;
 
     KsOrigin origin =
-        message->line > 0 ? ks_composed_locate(composed, message->line) : (KsOrigin){name};
+        message->line > 0 ? ks_expanded_source_locate(expanded, message->line) : (KsOrigin){name};
     ks_set_string(&message->file, origin.file);
     message->line = origin.line;
     if (origin.included_at == 0 || origin.included_at == noted)
@@ -53,28 +53,28 @@ locate_messages(KsProgram *program, const KsComposed *composed, const char *name
 gboolean
 ks_build_locate(KsProgram *program, const KsExperiment *experiment, GError **error)
 {
-  g_autoptr(KsComposed) composed = ks_compose(experiment, error);
+  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, error);
   g_autofree char *name = ks_experiment_dup_source_name(experiment);
 
-  if (composed != NULL)
-    locate_messages(program, composed, name);
-  return composed != NULL;
+  if (expanded != NULL)
+    locate_messages(program, expanded, name);
+  return expanded != NULL;
 }
 
 static KsProgram *
-read_reply(const json_t *reply, const KsExperiment *experiment, const KsComposed *composed,
+read_reply(const json_t *reply, const KsExperiment *experiment, const KsExpandedSource *expanded,
            const KsDevice *device)
 {
   g_autofree char *name = ks_experiment_dup_source_name(experiment);
   KsProgram *program = ks_program_from_json(json_object_get(reply, "program"));
 
-  ks_advise_macros(program, composed);
-  program->headers = g_strdupv(composed->headers);
+  ks_advise_macros(program, expanded);
+  program->headers = g_strdupv(expanded->headers);
   program->missing_header = ks_advise_missing_header(program);
   g_strfreev(program->causes);
-  program->causes = ks_advise_causes(program, composed, experiment->source_path, device->name,
+  program->causes = ks_advise_causes(program, expanded, experiment->source_path, device->name,
                                      json_object_get(reply, "abilities"));
-  locate_messages(program, composed, name);
+  locate_messages(program, expanded, name);
   return program;
 }
 
@@ -83,8 +83,8 @@ ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *de
             KsBuildFlags flags, double *context, double *build, GCancellable *cancellable,
             GError **error)
 {
-  g_autoptr(KsComposed) composed = ks_compose(experiment, error);
-  if (composed == NULL)
+  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, error);
+  if (expanded == NULL)
     return NULL;
 
   g_autofree char *folder =
@@ -92,8 +92,8 @@ ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *de
   g_autoptr(GError) cause = NULL;
 
   json_t *args = json_pack("{so so so so sb sb sb}", "device", ks_device_address(device), "source",
-                           ks_json_text(composed->text), "folder", ks_json_path(folder), "options",
-                           ks_json_text(composed->options), "cold", (flags & KS_BUILD_COLD) != 0,
+                           ks_json_text(expanded->text), "folder", ks_json_path(folder), "options",
+                           ks_json_text(expanded->options), "cold", (flags & KS_BUILD_COLD) != 0,
                            "one_thread", (flags & KS_BUILD_ONE_THREAD) != 0, "run_nothing",
                            (flags & KS_BUILD_RUN_NOTHING) != 0);
   g_autoptr(json_t) reply =
@@ -111,7 +111,7 @@ ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *de
 
   *context = ks_json_get_number(reply, "context");
   *build = ks_json_get_number(reply, "build");
-  return read_reply(reply, experiment, composed, device);
+  return read_reply(reply, experiment, expanded, device);
 }
 
 KsProgram *

@@ -26,7 +26,7 @@ ks_array_list_new(void)
 }
 
 void
-ks_trial_clear(KsTrial *trial)
+ks_device_run_clear(KsDeviceRun *trial)
 {
   g_clear_pointer(&trial->worker, ks_worker_free);
   g_clear_pointer(&trial->timing, ks_timing_unref);
@@ -39,7 +39,7 @@ ks_trial_clear(KsTrial *trial)
 }
 
 static void
-report(KsTrial *trial, const char *format, double fraction)
+report(KsDeviceRun *trial, const char *format, double fraction)
 {
   g_autofree char *label = ks_timing_dup_label(trial->timing);
   g_autofree char *phase = g_strdup_printf(format, label);
@@ -49,7 +49,7 @@ report(KsTrial *trial, const char *format, double fraction)
 }
 
 KsProgram *
-ks_trial_build(KsTrial *trial, GError **error)
+ks_device_run_build(KsDeviceRun *trial, GError **error)
 {
   KsDevice *device = trial->device;
   guint threads = device->kind != KS_DEVICE_CPU ? 0 : trial->one_thread ? 1 : device->compute_units;
@@ -97,7 +97,7 @@ with_rounds(json_t *description, const GByteArray *by_round)
 }
 
 static json_t *
-describe_steps(KsTrial *trial, const KsPlan *plan)
+describe_steps(KsDeviceRun *trial, const KsPlan *plan)
 {
   json_t *steps = json_array();
 
@@ -178,7 +178,7 @@ add_sample(KsSamples *samples, const json_t *sample, const char *key)
 static void
 on_event(const json_t *event, gpointer data)
 {
-  KsTrial *trial = data;
+  KsDeviceRun *trial = data;
   KsTiming *timing = trial->timing;
   const json_t *sample;
   size_t i;
@@ -204,7 +204,7 @@ on_event(const json_t *event, gpointer data)
 }
 
 static json_t *
-call(KsTrial *trial, const char *op, json_t *args, GError **error)
+call(KsDeviceRun *trial, const char *op, json_t *args, GError **error)
 {
   trial->heard_at = ks_now();
 
@@ -238,7 +238,7 @@ call(KsTrial *trial, const char *op, json_t *args, GError **error)
 }
 
 static gboolean
-read_outputs(KsTrial *trial, const KsPlan *plan, const json_t *buffers, GError **error)
+read_outputs(KsDeviceRun *trial, const KsPlan *plan, const json_t *buffers, GError **error)
 {
   trial->roles = g_array_new(FALSE, FALSE, sizeof(KsRole));
   trial->changed = g_array_new(FALSE, FALSE, sizeof(gboolean));
@@ -265,7 +265,7 @@ read_outputs(KsTrial *trial, const KsPlan *plan, const json_t *buffers, GError *
 }
 
 gboolean
-ks_trial_execute(KsTrial *trial, const KsPlan *plan, GPtrArray *before, GError **error)
+ks_device_run_execute(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before, GError **error)
 {
   g_autoptr(GPtrArray) lent = ks_array_list_new();
   json_t *buffers = describe_buffers(plan, before, lent, error);
@@ -292,7 +292,8 @@ ks_trial_execute(KsTrial *trial, const KsPlan *plan, GPtrArray *before, GError *
 }
 
 gboolean
-ks_trial_execute_native(KsTrial *trial, const KsPlan *plan, GPtrArray *before, GError **error)
+ks_device_run_execute_native(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
+                             GError **error)
 {
   KsTiming *timing = trial->timing = ks_timing_new(trial->device, trial->device->compute_units);
 
@@ -325,7 +326,7 @@ ks_trial_execute_native(KsTrial *trial, const KsPlan *plan, GPtrArray *before, G
 }
 
 gboolean
-ks_trial_sample(KsTrial *trial, GError **error)
+ks_device_run_sample(KsDeviceRun *trial, GError **error)
 {
   report(trial, _("Timing on %s"), 0.4);
 

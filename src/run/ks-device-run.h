@@ -30,22 +30,23 @@ typedef struct {
   /*< private >*/
   double executing_since, reported_at, heard_at;
   gboolean guard_touched; /* so the device still answers, however long it took */
-} KsTrial;
+} KsDeviceRun;
 
 /* Each follows the one before. `before` holds a KsArray, or NULL for zeros, for each buffer. */
-KsProgram *ks_trial_build(KsTrial *trial, GError **error);
-gboolean ks_trial_execute(KsTrial *trial, const KsPlan *plan, GPtrArray *before, GError **error);
+KsProgram *ks_device_run_build(KsDeviceRun *trial, GError **error);
+gboolean ks_device_run_execute(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
+                               GError **error);
 
 /* In place of those two, where the device is an example's native version. */
-gboolean ks_trial_execute_native(KsTrial *trial, const KsPlan *plan, GPtrArray *before,
-                                 GError **error);
+gboolean ks_device_run_execute_native(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
+                                      GError **error);
 
 /* The samples taken so far are kept even if this fails. It ends the worker, unless that is kept. */
-gboolean ks_trial_sample(KsTrial *trial, GError **error);
+gboolean ks_device_run_sample(KsDeviceRun *trial, GError **error);
 
-void ks_trial_clear(KsTrial *trial);
+void ks_device_run_clear(KsDeviceRun *trial);
 
 /* A list of KsArray that may hold NULLs. */
 GPtrArray *ks_array_list_new(void);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsTrial, ks_trial_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsDeviceRun, ks_device_run_clear)

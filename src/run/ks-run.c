@@ -151,7 +151,7 @@ compare_with_reference(Run *run, const KsPlanBuffer *planned, KsResultBuffer *bu
 }
 
 static void
-record_buffers(Run *run, const KsTrial *trial)
+record_buffers(Run *run, const KsDeviceRun *trial)
 {
   gboolean any_changed = FALSE;
 
@@ -211,11 +211,11 @@ static gboolean
 run_device(Run *run, GError **error)
 {
   const KsRunRequest *request = run->request;
-  g_auto(KsTrial) trial = {
+  g_auto(KsDeviceRun) trial = {
       request->experiment, request->device, FALSE, run->cancellable, report, run, request->brief};
 
   enter(run, KS_RUN_PREPARING, 0, 0.1);
-  g_autoptr(KsProgram) program = ks_trial_build(&trial, error);
+  g_autoptr(KsProgram) program = ks_device_run_build(&trial, error);
   if (program == NULL ||
       (request->on_built != NULL && !request->on_built(program, request->data, error)) ||
       !ks_inputs_update(request->inputs, request->experiment, report, run, run->cancellable, error))
@@ -232,7 +232,8 @@ run_device(Run *run, GError **error)
   run->stage = KS_RUN_DEVICE;
   trial.keep_worker = TRUE;
   g_autoptr(GError) cause = NULL;
-  if (!ks_trial_execute(&trial, run->plan, run->before, &cause) || !ks_trial_sample(&trial, &cause))
+  if (!ks_device_run_execute(&trial, run->plan, run->before, &cause) ||
+      !ks_device_run_sample(&trial, &cause))
     return fail_with_setup(run, cause, error);
 
   run->result->device = ks_timing_ref(trial.timing);
@@ -243,13 +244,13 @@ run_device(Run *run, GError **error)
                          _("The kernel prints, and printing is part of its time. Remove printf "
                            "before you trust the figures."));
   record_buffers(run, &trial);
-  run->was_reset = !ks_mistakes_find(&trial, run->plan, run->before, run->result);
+  run->was_reset = !ks_rerun_checks(&trial, run->plan, run->before, run->result);
   return TRUE;
 }
 
 /* A buffer that only one side changed is compared too: the other side still holds the input. */
 static void
-compare_outputs(Run *run, const KsTrial *trial)
+compare_outputs(Run *run, const KsDeviceRun *trial)
 {
   for (guint i = 0; i < run->result->buffers->len; i++) {
     const KsResultBuffer *buffer = run->result->buffers->pdata[i];
@@ -267,7 +268,7 @@ compare_outputs(Run *run, const KsTrial *trial)
 }
 
 static void
-keep_as_reference(Run *run, const KsTrial *trial)
+keep_as_reference(Run *run, const KsDeviceRun *trial)
 {
   for (guint i = 0; i < run->result->buffers->len; i++) {
     KsResultBuffer *buffer = run->result->buffers->pdata[i];
@@ -294,7 +295,7 @@ find_time_to_beat(const KsResult *result)
 
 /* The plan is for the chosen device even so: sizes may depend on the device. */
 static gboolean
-execute_variant(Run *run, KsTrial *trial, KsProgram *program, GError **error)
+execute_variant(Run *run, KsDeviceRun *trial, KsProgram *program, GError **error)
 {
   const KsRunRequest *request = run->request;
   g_autoptr(KsPlan) plan =
@@ -303,7 +304,7 @@ execute_variant(Run *run, KsTrial *trial, KsProgram *program, GError **error)
                                     ? ks_variant_share_data(plan, run->plan, run->before, error)
                                     : NULL;
 
-  return before != NULL && ks_trial_execute(trial, plan, before, error);
+  return before != NULL && ks_device_run_execute(trial, plan, before, error);
 }
 
 /* The plan's figures are from the chosen device's compiler. */
@@ -323,18 +324,18 @@ use_own_memory_figures(const KsPlan *plan, const KsProgram *program, KsTiming *t
 }
 
 static gboolean
-execute_baseline(Run *run, KsTrial *trial, gboolean is_variant, GError **error)
+execute_baseline(Run *run, KsDeviceRun *trial, gboolean is_variant, GError **error)
 {
   if (trial->device->is_native)
-    return ks_trial_execute_native(trial, run->plan, run->before, error);
+    return ks_device_run_execute_native(trial, run->plan, run->before, error);
 
-  g_autoptr(KsProgram) program = ks_trial_build(trial, error);
+  g_autoptr(KsProgram) program = ks_device_run_build(trial, error);
   if (program == NULL)
     return FALSE;
   if (is_variant)
     return execute_variant(run, trial, program, error);
 
-  gboolean executed = ks_trial_execute(trial, run->plan, run->before, error);
+  gboolean executed = ks_device_run_execute(trial, run->plan, run->before, error);
   use_own_memory_figures(run->plan, program, trial->timing);
   return executed;
 }
@@ -367,7 +368,8 @@ run_baseline(Run *run, KsDevice *device, gboolean one_thread, gboolean own_setti
              GCancellable *stop)
 {
   g_autoptr(KsExperiment) experiment = ks_experiment_copy(run->request->experiment);
-  g_auto(KsTrial) trial = {experiment, device, one_thread, stop, report, run, run->request->brief};
+  g_auto(KsDeviceRun) trial = {experiment, device, one_thread,         stop,
+                               report,     run,    run->request->brief};
   g_autoptr(GError) error = NULL;
   double hopeless = run->request->rivals == NULL ? HOPELESS * find_time_to_beat(run->result) : 0;
 
@@ -377,7 +379,7 @@ run_baseline(Run *run, KsDevice *device, gboolean one_thread, gboolean own_setti
     ks_variant_apply(experiment, experiment->cpu_setting);
   if (execute_baseline(run, &trial, own_setting, &error)) {
     trial.brief = trial.brief || (hopeless > 0 && trial.timing->first_execution > hopeless);
-    ks_trial_sample(&trial, &error);
+    ks_device_run_sample(&trial, &error);
   }
 
   KsTiming *timing = trial.timing;

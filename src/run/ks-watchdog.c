@@ -75,8 +75,9 @@ ignore_progress(const char *phase, double fraction, gpointer data)
 static double
 run_pilot(KsResized *pilot, KsDevice *device, GCancellable *cancellable, GError **error)
 {
-  g_auto(KsTrial) trial = {pilot->experiment,           device,        .cancellable = cancellable,
-                           .progress = ignore_progress, .brief = TRUE, .kernel_only = TRUE};
+  g_auto(KsDeviceRun) trial = {
+      pilot->experiment,           device,        .cancellable = cancellable,
+      .progress = ignore_progress, .brief = TRUE, .kernel_only = TRUE};
   g_autoptr(GPtrArray) before = ks_array_list_new();
 
   if (!ks_plan_check(pilot->plan, error))
@@ -92,9 +93,9 @@ run_pilot(KsResized *pilot, KsDevice *device, GCancellable *cancellable, GError 
     g_ptr_array_add(before, values);
   }
 
-  g_autoptr(KsProgram) program = ks_trial_build(&trial, error);
-  if (program == NULL || !ks_trial_execute(&trial, pilot->plan, before, error) ||
-      !ks_trial_sample(&trial, error))
+  g_autoptr(KsProgram) program = ks_device_run_build(&trial, error);
+  if (program == NULL || !ks_device_run_execute(&trial, pilot->plan, before, error) ||
+      !ks_device_run_sample(&trial, error))
     return 0;
   return ks_watchdog_get_longest_launch(pilot->plan, trial.timing);
 }

@@ -16,7 +16,7 @@ send_batch(json_t *samples, double done, double timeout)
 }
 
 void
-ks_series_announce(double timeout)
+ks_sampling_announce(double timeout)
 {
   g_autoptr(json_t) none = json_array();
 
@@ -24,7 +24,7 @@ ks_series_announce(double timeout)
 }
 
 static double
-share_done(const KsSeries *series, guint count, double elapsed)
+share_done(const KsSampling *series, guint count, double elapsed)
 {
   double in_full = MIN((double)count / series->wanted, elapsed / series->enough);
   double cut_short =
@@ -34,10 +34,10 @@ share_done(const KsSeries *series, guint count, double elapsed)
 }
 
 gboolean
-ks_series_run(const KsSeries *full, double timeout, gboolean brief, GError **error)
+ks_sampling_run(const KsSampling *full, double timeout, gboolean brief, GError **error)
 {
   g_autoptr(json_t) batch = json_array();
-  KsSeries series = *full;
+  KsSampling series = *full;
   double start = ks_now(), sent = start, done = 0;
 
   if (brief) {

@@ -11,15 +11,15 @@ typedef struct {
   guint wanted, most;
   double enough, budget;
   double from, to; /* its share of the progress */
-} KsSeries;
+} KsSampling;
 
-#define KS_SERIES_ON_CPU(take)                                                                     \
+#define KS_SAMPLING_ON_CPU(take)                                                                   \
   {                                                                                                \
     take, KS_WANTED_SAMPLES, 200, 0.4, 5, 0, 1                                                     \
   }
 
 /* `timeout` is the limit for one execution. A `brief` series gets a fraction of the time. */
-gboolean ks_series_run(const KsSeries *full, double timeout, gboolean brief, GError **error);
+gboolean ks_sampling_run(const KsSampling *full, double timeout, gboolean brief, GError **error);
 
 /* Restarts the parent's clock, with room for a series to begin. */
-void ks_series_announce(double timeout);
+void ks_sampling_announce(double timeout);

@@ -13,7 +13,7 @@ struct KsHeaders {
 static void
 header_free(gpointer data)
 {
-  KsHeader *header = data;
+  KsSourceFile *header = data;
 
   g_free(header->name);
   g_free(header->folder);
@@ -102,10 +102,10 @@ identify(const char *path)
   return id != NULL ? id : g_file_get_path(file);
 }
 
-const KsHeader *
+const KsSourceFile *
 ks_headers_add(KsHeaders *headers, const char *name, const char *path, const char *text)
 {
-  KsHeader *header = g_new0(KsHeader, 1);
+  KsSourceFile *header = g_new0(KsSourceFile, 1);
 
   header->name = g_strdup(name);
   header->folder = path != NULL ? g_path_get_dirname(path) : NULL;
@@ -129,7 +129,7 @@ look_in(const char *folder, const char *written)
 }
 
 static char *
-search(const KsHeaders *headers, const KsHeader *includer, const char *written)
+search(const KsHeaders *headers, const KsSourceFile *includer, const char *written)
 {
   char *path = look_in(g_path_is_absolute(written) ? "" : includer->folder, written);
 
@@ -156,8 +156,9 @@ choose_name(const KsHeaders *headers, const char *path)
                                                  : g_steal_pointer(&name);
 }
 
-const KsHeader *
-ks_headers_find(KsHeaders *headers, const KsHeader *includer, const char *written, GError **error)
+const KsSourceFile *
+ks_headers_find(KsHeaders *headers, const KsSourceFile *includer, const char *written,
+                GError **error)
 {
   /* Kernels that were written on Windows part folders with backslashes. */
   g_autofree char *portable = g_strdelimit(g_strdup(written), "\\", '/');

@@ -11,7 +11,7 @@ typedef struct {
   GPtrArray *directives; /* KsDirective */
   char *guard;           /* the macro of an #ifndef around all of it, or NULL */
   gboolean is_once;      /* it has #pragma once */
-} KsHeader;
+} KsSourceFile;
 
 typedef struct KsHeaders KsHeaders;
 
@@ -20,12 +20,12 @@ KsHeaders *ks_headers_new(const char *source_name, GPtrArray *folders);
 void ks_headers_free(KsHeaders *headers);
 
 /* Text that is already in memory, which stands in for the file at `path`, if that is not NULL. */
-const KsHeader *ks_headers_add(KsHeaders *headers, const char *name, const char *path,
-                               const char *text);
+const KsSourceFile *ks_headers_add(KsHeaders *headers, const char *name, const char *path,
+                                   const char *text);
 
 /* NULL with no error if there is no such file. */
-const KsHeader *ks_headers_find(KsHeaders *headers, const KsHeader *includer, const char *written,
-                                GError **error);
+const KsSourceFile *ks_headers_find(KsHeaders *headers, const KsSourceFile *includer,
+                                    const char *written, GError **error);
 
 /* The files that have been found. */
 GStrv ks_headers_dup_paths(const KsHeaders *headers);

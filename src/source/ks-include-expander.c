@@ -27,16 +27,16 @@ typedef struct {
   guint n_lines, n_includes;
   GArray *spans;
   KsHeaders *headers;
-  GPtrArray *open;       /* KsHeader, from the outermost */
+  GPtrArray *open;       /* KsSourceFile, from the outermost */
   GPtrArray *branches;   /* Branch, from the outermost; never empty */
-  GPtrArray *once;       /* KsHeader: the index numbers the guard made for its #pragma once */
+  GPtrArray *once;       /* KsSourceFile: the index numbers the guard made for its #pragma once */
   GHashTable *defined;   /* macro to its latest value, in any branch */
   GHashTable *undefined; /* every macro that has had an #undef */
   GPtrArray *skipped;    /* names whose #include is dropped */
-  const KsHeader *source;
+  const KsSourceFile *source;
 } Composer;
 
-static void expand(Composer *composer, const KsHeader *header, guint included_at);
+static void expand(Composer *composer, const KsSourceFile *header, guint included_at);
 
 static void
 emit_range(Composer *composer, const char *start, const char *end, KsOrigin origin)
@@ -87,7 +87,7 @@ pop_branch(Composer *composer)
 }
 
 static gboolean
-is_guarded(const Composer *composer, const KsHeader *header)
+is_guarded(const Composer *composer, const KsSourceFile *header)
 {
   return header->is_once ||
          (header->guard != NULL && !g_hash_table_contains(composer->undefined, header->guard));
@@ -95,7 +95,7 @@ is_guarded(const Composer *composer, const KsHeader *header)
 
 /* Leaving out what a guard would skip ends cycles, and keeps shared headers from multiplying. */
 static gboolean
-is_in_already(const Composer *composer, const KsHeader *header)
+is_in_already(const Composer *composer, const KsSourceFile *header)
 {
   ks_foreach (Branch, branch, composer->branches) {
     if (g_hash_table_contains(branch, header))
@@ -105,11 +105,11 @@ is_in_already(const Composer *composer, const KsHeader *header)
 }
 
 static gboolean
-is_too_deep(const Composer *composer, const KsHeader *header)
+is_too_deep(const Composer *composer, const KsSourceFile *header)
 {
   guint count = 0;
 
-  ks_foreach (KsHeader, open, composer->open)
+  ks_foreach (KsSourceFile, open, composer->open)
     count += open == header;
   return count >= MAX_RECURSION || composer->open->len >= MAX_NESTING;
 }
@@ -134,7 +134,8 @@ dup_included_name(const Composer *composer, const KsDirective *directive)
 
 /* FALSE if it is left to the compiler, which has headers of its own. */
 static gboolean
-include(Composer *composer, const KsHeader *includer, const KsDirective *directive, KsOrigin origin)
+include(Composer *composer, const KsSourceFile *includer, const KsDirective *directive,
+        KsOrigin origin)
 {
   g_autoptr(GError) error = NULL;
   g_autofree char *written = dup_included_name(composer, directive);
@@ -143,7 +144,7 @@ include(Composer *composer, const KsHeader *includer, const KsDirective *directi
       g_ptr_array_find_with_equal_func(composer->skipped, written, g_str_equal, NULL))
     return TRUE;
 
-  const KsHeader *header =
+  const KsSourceFile *header =
       written != NULL ? ks_headers_find(composer->headers, includer, written, &error) : NULL;
 
   composer->n_includes++;
@@ -207,7 +208,7 @@ is_dropped(const KsDirective *directive)
 }
 
 static void
-expand_lines(Composer *composer, const KsHeader *header, KsOrigin origin)
+expand_lines(Composer *composer, const KsSourceFile *header, KsOrigin origin)
 {
   /* A guard that nothing has defined yet is no branch: what is inside is sure to count. */
   gboolean is_fresh =
@@ -244,7 +245,7 @@ expand_lines(Composer *composer, const KsHeader *header, KsOrigin origin)
 }
 
 static void
-expand(Composer *composer, const KsHeader *header, guint included_at)
+expand(Composer *composer, const KsSourceFile *header, guint included_at)
 {
   KsOrigin origin = {header->name, 1, included_at};
   guint number = composer->once->len;
@@ -312,8 +313,8 @@ span_clear(gpointer data)
   g_ref_string_release((char *)((Span *)data)->origin.file);
 }
 
-KsComposed *
-ks_compose(const KsExperiment *experiment, GError **error)
+KsExpandedSource *
+ks_expand_includes(const KsExperiment *experiment, GError **error)
 {
   g_autofree char *macros = ks_macros_dup_lines(experiment, error);
   if (macros == NULL)
@@ -327,17 +328,17 @@ ks_compose(const KsExperiment *experiment, GError **error)
       g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
   g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal),
                         undefined = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(KsComposed) composed = g_new0(KsComposed, 1);
+  g_autoptr(KsExpandedSource) expanded = g_new0(KsExpandedSource, 1);
 
-  composed->options = g_strdup(experiment->build_options);
-  g_autoptr(GPtrArray) skipped = take_options(&composed->options, "-skip-include=");
-  list_folders(experiment, &composed->options, folders);
-  composed->spans = g_array_new(FALSE, FALSE, sizeof(Span));
-  g_array_set_clear_func(composed->spans, span_clear);
+  expanded->options = g_strdup(experiment->build_options);
+  g_autoptr(GPtrArray) skipped = take_options(&expanded->options, "-skip-include=");
+  list_folders(experiment, &expanded->options, folders);
+  expanded->spans = g_array_new(FALSE, FALSE, sizeof(Span));
+  g_array_set_clear_func(expanded->spans, span_clear);
 
   Composer composer = {
       g_string_new(NULL),
-      .spans = composed->spans,
+      .spans = expanded->spans,
       .headers = headers,
       .open = open,
       .branches = branches,
@@ -349,15 +350,15 @@ ks_compose(const KsExperiment *experiment, GError **error)
   push_branch(&composer);
   expand_lines(&composer, ks_headers_add(headers, _("Macros"), NULL, macros),
                (KsOrigin){_("Macros"), 1, 0});
-  composed->after_macros = composer.text->len;
+  expanded->after_macros = composer.text->len;
   expand(&composer, ks_headers_add(headers, _("Source in front"), NULL, experiment->prelude), 0);
   expand(&composer, composer.source, 0);
 
   gboolean too_large = is_too_large(&composer);
-  composed->text = g_string_free(composer.text, FALSE);
-  composed->headers = ks_headers_dup_paths(headers);
+  expanded->text = g_string_free(composer.text, FALSE);
+  expanded->headers = ks_headers_dup_paths(headers);
   if (!too_large)
-    return g_steal_pointer(&composed);
+    return g_steal_pointer(&expanded);
 
   g_autofree char *limit = ks_format_bytes(MAX_BYTES);
   return ks_fail_null(error, KS_ERROR_BUILD,
@@ -367,20 +368,20 @@ ks_compose(const KsExperiment *experiment, GError **error)
 }
 
 void
-ks_composed_free(KsComposed *composed)
+ks_expanded_source_free(KsExpandedSource *expanded)
 {
-  g_free(composed->text);
-  g_free(composed->options);
-  g_strfreev(composed->headers);
-  g_array_unref(composed->spans);
-  g_free(composed);
+  g_free(expanded->text);
+  g_free(expanded->options);
+  g_strfreev(expanded->headers);
+  g_array_unref(expanded->spans);
+  g_free(expanded);
 }
 
 KsOrigin
-ks_composed_locate(const KsComposed *composed, guint line)
+ks_expanded_source_locate(const KsExpandedSource *expanded, guint line)
 {
-  for (guint i = composed->spans->len; i-- > 0;) {
-    const Span *span = &g_array_index(composed->spans, Span, i);
+  for (guint i = expanded->spans->len; i-- > 0;) {
+    const Span *span = &g_array_index(expanded->spans, Span, i);
 
     if (span->first <= line)
       return (KsOrigin){span->origin.file, span->origin.line + line - span->first,

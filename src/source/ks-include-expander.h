@@ -11,7 +11,7 @@ typedef struct {
   gsize after_macros; /* where in `text` the experiment's macros end */
   GStrv headers;      /* the paths of the included files */
   GArray *spans;      /* private */
-} KsComposed;
+} KsExpandedSource;
 
 /* Where a line of the text came from. */
 typedef struct {
@@ -21,10 +21,10 @@ typedef struct {
 } KsOrigin;
 
 /* Reads files. Fails for a wrong macro, and for includes without end. */
-KsComposed *ks_compose(const KsExperiment *experiment, GError **error);
-void ks_composed_free(KsComposed *composed);
+KsExpandedSource *ks_expand_includes(const KsExperiment *experiment, GError **error);
+void ks_expanded_source_free(KsExpandedSource *expanded);
 
 /* `line` counts from 1. */
-KsOrigin ks_composed_locate(const KsComposed *composed, guint line);
+KsOrigin ks_expanded_source_locate(const KsExpandedSource *expanded, guint line);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsComposed, ks_composed_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsExpandedSource, ks_expanded_source_free)

@@ -10,7 +10,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
   g_autoptr(json_t) notes = json_array();
   g_autoptr(GError) error = NULL;
-  KsSource source = {.path = INPUT, .bytes = bytes, .size = size, .notes = notes};
+  KsDataSource source = {.path = INPUT, .bytes = bytes, .size = size, .notes = notes};
 
   if (size == 0)
     return 0;

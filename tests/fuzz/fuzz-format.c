@@ -5,11 +5,11 @@
 
 /* A reader gives values or says why not: never both, and never neither. */
 static void
-read_with(const KsSource *file, const json_t *options)
+read_with(const KsDataSource *file, const json_t *options)
 {
   g_autoptr(json_t) notes = json_array();
   g_autoptr(GError) error = NULL;
-  KsSource source = *file;
+  KsDataSource source = *file;
 
   source.options = options;
   source.notes = notes;
@@ -23,7 +23,7 @@ read_with(const KsSource *file, const json_t *options)
 
 /* Raw binary and tables are steered by options, so the first lines of the input become those. */
 static json_t *
-make_options(const KsSource *file)
+make_options(const KsDataSource *file)
 {
   g_autofree char *text = g_utf8_make_valid((const char *)file->bytes, (gssize)file->size);
   g_auto(GStrv) names = g_strsplit(FORMAT.options, " ", -1);
@@ -40,7 +40,7 @@ make_options(const KsSource *file)
 int
 LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-  const KsSource file = {.path = "input", .bytes = bytes, .size = size};
+  const KsDataSource file = {.path = "input", .bytes = bytes, .size = size};
 
   if (size == 0)
     return 0;

@@ -19,13 +19,13 @@ draw(const KsResult *result)
 {
   cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 8, 8);
   cairo_t *cr = cairo_create(surface);
-  g_autoptr(GPtrArray) exhibits = ks_exhibits_list(result);
+  g_autoptr(GPtrArray) previews = ks_buffer_previews_list(result);
 
   ks_chart_draw(result, &(KsCanvas){cr}, KS_CHART_MIN_WIDTH);
-  g_assert_true(ks_exhibits_load(exhibits));
-  ks_foreach (KsExhibit, exhibit, exhibits) {
-    if (exhibit->sketch != NULL)
-      ks_sketch_draw(exhibit->sketch, &(KsCanvas){cr}, 200, 200);
+  g_assert_true(ks_buffer_previews_load(previews));
+  ks_foreach (KsBufferPreview, shown, previews) {
+    if (shown->preview != NULL)
+      ks_preview_draw(shown->preview, &(KsCanvas){cr}, 200, 200);
   }
   g_assert_cmpint(cairo_status(cr), ==, CAIRO_STATUS_SUCCESS);
   cairo_destroy(cr);
@@ -42,8 +42,8 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
   if (result == NULL)
     return 0;
 
-  g_autoptr(KsTextTable) figures = ks_result_tabulate_figures(result);
-  g_autoptr(KsTextTable) settings = ks_result_tabulate_settings(result);
+  g_autoptr(KsTable) figures = ks_result_tabulate_figures(result);
+  g_autoptr(KsTable) settings = ks_result_tabulate_settings(result);
   g_autofree char *checks = ks_result_describe_checks(result);
   g_autoptr(json_t) document = ks_saved_document_new(result, KS_KEEP_PREVIEWS);
   g_autofree char *text = ks_json_to_string(document, FALSE);

@@ -9,8 +9,8 @@ advise(const char *error, const char *extensions, gboolean has_images)
                                           "1.0 1.1 1.2", "images", has_images);
 
   ks_program_add_message(program, KS_SEVERITY_ERROR, KS_GIVEN_TEXT, error);
-  g_auto(GStrv) causes =
-      ks_advise_causes(program, &(KsComposed){.options = (char *)""}, NULL, "Small GPU", abilities);
+  g_auto(GStrv) causes = ks_advise_causes(program, &(KsExpandedSource){.options = (char *)""}, NULL,
+                                          "Small GPU", abilities);
   return g_strjoinv("\n", causes);
 }
 

@@ -20,28 +20,33 @@ test_kinds(void)
   static const struct {
     double kernel;
     KsWorkload workload;
-    KsLimitKind kind;
+    KsBottleneckKind kind;
     double share;
     const char *words;
   } cases[] = {
-      {1, {0.8e12, 0, 1}, KS_LIMIT_MEMORY, 0.8, "Memory limits the kernel, at 80%"},
-      {1, {3e12, 0, 1}, KS_LIMIT_MEMORY, 3, "cache"},
-      {1, {0.6e12, 45e12, 1}, KS_LIMIT_ARITHMETIC, 0.9, "Arithmetic limits the kernel, at 90%"},
-      {1, {1e9, 0.7e12, 1, TRUE}, KS_LIMIT_ARITHMETIC, 0.7, "at 70%"},
-      {1, {1e9, 100e12, 1}, KS_LIMIT_ARITHMETIC, 2, "count of operations is too high"},
-      {1, {0.9e12, 0, 500000}, KS_LIMIT_LAUNCH, 0.8, "Launch delay"},
-      {1, {1e9, 0.7e12, 1}, KS_LIMIT_UNCLEAR, 0, "far from the peaks"},
-      {1, {0.4e12, 0, 1}, KS_LIMIT_UNCLEAR, 0, "unknown"},
+      {1, {0.8e12, 0, 1}, KS_BOTTLENECK_MEMORY, 0.8, "Memory limits the kernel, at 80%"},
+      {1, {3e12, 0, 1}, KS_BOTTLENECK_MEMORY, 3, "cache"},
+      {1,
+       {0.6e12, 45e12, 1},
+       KS_BOTTLENECK_ARITHMETIC,
+       0.9,
+       "Arithmetic limits the kernel, at 90%"},
+      {1, {1e9, 0.7e12, 1, TRUE}, KS_BOTTLENECK_ARITHMETIC, 0.7, "at 70%"},
+      {1, {1e9, 100e12, 1}, KS_BOTTLENECK_ARITHMETIC, 2, "count of operations is too high"},
+      {1, {0.9e12, 0, 500000}, KS_BOTTLENECK_LAUNCH, 0.8, "Launch delay"},
+      {1, {1e9, 0.7e12, 1}, KS_BOTTLENECK_UNCLEAR, 0, "far from the peaks"},
+      {1, {0.4e12, 0, 1}, KS_BOTTLENECK_UNCLEAR, 0, "unknown"},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(KsResult) result = make_result(0.01, cases[i].kernel, cases[i].workload);
-    g_autoptr(KsLimit) limit = ks_limit_new(result);
+    g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
 
-    g_assert_cmpint(limit->kind, ==, cases[i].kind);
-    g_assert_nonnull(strstr(limit->sentence, cases[i].words));
-    if (limit->kind < KS_N_SHARES)
-      g_assert_cmpfloat_with_epsilon(limit->shares[limit->kind].share, cases[i].share, 0.005);
+    g_assert_cmpint(bottleneck->kind, ==, cases[i].kind);
+    g_assert_nonnull(strstr(bottleneck->sentence, cases[i].words));
+    if (bottleneck->kind < KS_N_SHARES)
+      g_assert_cmpfloat_with_epsilon(bottleneck->shares[bottleneck->kind].share, cases[i].share,
+                                     0.005);
   }
 }
 
@@ -49,12 +54,12 @@ static void
 test_transfers(void)
 {
   g_autoptr(KsResult) result = make_result(0.01, 0.001, (KsWorkload){0.9e9, 0, 1});
-  g_autoptr(KsLimit) limit = ks_limit_new(result);
+  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
 
   /* At their peaks the copies would take 5 and 10 ms, and they took 20. */
-  g_assert_cmpfloat_with_epsilon(limit->shares[KS_LIMIT_TRANSFERS].share, 0.75, 0.005);
-  g_assert_cmpint(limit->kind, ==, KS_LIMIT_TRANSFERS);
-  g_assert_cmpint(limit->kernel_kind, ==, KS_LIMIT_MEMORY);
+  g_assert_cmpfloat_with_epsilon(bottleneck->shares[KS_BOTTLENECK_TRANSFERS].share, 0.75, 0.005);
+  g_assert_cmpint(bottleneck->kind, ==, KS_BOTTLENECK_TRANSFERS);
+  g_assert_cmpint(bottleneck->kernel_kind, ==, KS_BOTTLENECK_MEMORY);
 }
 
 static void
@@ -63,9 +68,9 @@ test_claims_nothing_without_the_peaks(void)
   g_autoptr(KsResult) result = make_result(0.01, 1, (KsWorkload){0.8e12, 0, 1});
 
   result->peaks.best[KS_PEAK_LAUNCH] = 0;
-  g_autoptr(KsLimit) limit = ks_limit_new(result);
-  g_assert_cmpint(limit->kind, ==, KS_LIMIT_UNMEASURED);
-  g_assert_null(limit->shares[KS_LIMIT_MEMORY].text);
+  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
+  g_assert_cmpint(bottleneck->kind, ==, KS_BOTTLENECK_UNMEASURED);
+  g_assert_null(bottleneck->shares[KS_BOTTLENECK_MEMORY].text);
 }
 
 static void
@@ -76,9 +81,9 @@ test_survives_json(void)
   g_autoptr(json_t) first = json_object(), second = json_object();
 
   read->device->bytes_up = read->device->bytes_down = result->device->bytes_up;
-  ks_limit_write_json(result, first);
-  ks_limit_read_json(read, first);
-  ks_limit_write_json(read, second);
+  ks_bottleneck_write_json(result, first);
+  ks_bottleneck_read_json(read, first);
+  ks_bottleneck_write_json(read, second);
   g_assert_true(json_equal(first, second));
 }
 

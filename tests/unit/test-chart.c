@@ -125,7 +125,7 @@ test_thumbnail_of_a_volume(void)
   middle[1] = 8;
   middle[6] = NAN;
 
-  g_autoptr(KsSketch) thumbnail = ks_sketch_new(array);
+  g_autoptr(KsPreview) thumbnail = ks_preview_new(array);
   g_assert_cmpstr(thumbnail->facts, ==, "4 × 2 × 3 · float32 · middle slice\nFrom 0 to 8 · 1 NaN");
   g_assert_cmphex(pixel(thumbnail->picture, 0, 0), ==, 0);
   g_assert_cmphex(pixel(thumbnail->picture, 1, 0), ==, 0xffffff);
@@ -140,7 +140,7 @@ test_thumbnail_keeps_colours(void)
   array->colour = TRUE;
   memcpy((guint8 *)array->data + 9, (guint8[]){0x10, 0x80, 0x30}, 3);
 
-  g_autoptr(KsSketch) thumbnail = ks_sketch_new(array);
+  g_autoptr(KsPreview) thumbnail = ks_preview_new(array);
   g_assert_cmphex(pixel(thumbnail->picture, 1, 1), ==, 0x108030);
 }
 
@@ -152,11 +152,11 @@ test_thumbnail_keeps_proportions(void)
   /* 8 mm wide and 16 mm high; the axis of one value does not count. */
   array->geometry = (KsGeometry){{1, 9, 4}};
 
-  g_autoptr(KsSketch) thumbnail = ks_sketch_new(array);
+  g_autoptr(KsPreview) thumbnail = ks_preview_new(array);
   cairo_surface_t *page = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 40, 40);
   KsCanvas canvas = {cairo_create(page)};
 
-  ks_sketch_draw(thumbnail, &canvas, 40, 40);
+  ks_preview_draw(thumbnail, &canvas, 40, 40);
   cairo_surface_flush(page);
   g_assert_cmphex(pixel(page, 9, 20), ==, 0);
   g_assert_cmphex(pixel(page, 10, 0), ==, 0x808080);
@@ -172,7 +172,7 @@ test_plot_keeps_a_spike(void)
 
   ((gint16 *)array->data)[999999] = -7;
 
-  g_autoptr(KsSketch) thumbnail = ks_sketch_new(array);
+  g_autoptr(KsPreview) thumbnail = ks_preview_new(array);
   g_assert_null(thumbnail->picture);
   g_assert_cmpfloat(thumbnail->lows[thumbnail->n_columns - 1], ==, -7);
   g_assert_cmpfloat(thumbnail->lows[thumbnail->n_columns - 2], ==, 0);
@@ -189,7 +189,7 @@ test_scan_faces_as_in_the_viewer(void)
     array->geometry.spacing[axis] = array->geometry.affine[axis][axis] = 1;
   ((guint8 *)array->data)[7] = 9; /* the middle slice's right front */
 
-  g_autoptr(KsSketch) thumbnail = ks_sketch_new(array);
+  g_autoptr(KsPreview) thumbnail = ks_preview_new(array);
   g_assert_cmphex(*(guint32 *)cairo_image_surface_get_data(thumbnail->picture), ==, 0xffffff);
 }
 

@@ -26,9 +26,9 @@ test_cancel_and_resume(void)
   g_assert_null(strstr(text, "\"pending\""));
   g_assert_true(ks_scan_test_devices(facts, NULL, NULL, NULL, NULL));
 
-  g_autoptr(GPtrArray) offers = ks_facts_list_offers(facts);
+  g_autoptr(GPtrArray) offers = ks_facts_list_driver_devices(facts);
   g_assert_cmpuint(offers->len, >, 0);
-  ks_foreach (KsOffer, offer, offers)
+  ks_foreach (KsDriverDevice, offer, offers)
     g_assert_cmpint(ks_facts_get_state(offer->test), ==, KS_STATE_OK);
 }
 

@@ -109,13 +109,13 @@ test_every_key_is_read(void)
 }
 
 static void
-assert_same_sketch(const KsSketch *a, const KsSketch *b)
+assert_same_preview(const KsPreview *a, const KsPreview *b)
 {
   g_assert_cmpmem(a->picks, a->n_columns * sizeof(double), b->picks, b->n_columns * sizeof(double));
   g_assert_cmpmem(a->lows, a->n_columns * sizeof(double), b->lows, b->n_columns * sizeof(double));
   if (a->picture == NULL)
     return;
-  g_assert_cmpfloat(ks_sketch_get_aspect(a), ==, ks_sketch_get_aspect(b));
+  g_assert_cmpfloat(ks_preview_get_aspect(a), ==, ks_preview_get_aspect(b));
 
   int size =
       cairo_image_surface_get_stride(a->picture) * cairo_image_surface_get_height(a->picture);
@@ -129,15 +129,16 @@ test_previews_survive(void)
   g_autoptr(KsResult) live = scene_new("wins");
   g_autoptr(json_t) document = scene_document("wins");
   g_autoptr(KsResult) saved = ks_result_from_json(document, "test", NULL);
-  g_autoptr(GPtrArray) before = ks_exhibits_list(live), after = ks_exhibits_list(saved);
+  g_autoptr(GPtrArray) before = ks_buffer_previews_list(live),
+                       after = ks_buffer_previews_list(saved);
 
-  g_assert_true(ks_exhibits_load(before) && ks_exhibits_load(after));
+  g_assert_true(ks_buffer_previews_load(before) && ks_buffer_previews_load(after));
   g_assert_cmpuint(after->len, ==, 3);
   for (guint i = 0; i < after->len; i++) {
-    const KsExhibit *a = before->pdata[i], *b = after->pdata[i];
+    const KsBufferPreview *a = before->pdata[i], *b = after->pdata[i];
 
     g_assert_cmpstr(a->facts, ==, b->facts);
-    assert_same_sketch(a->sketch, b->sketch);
+    assert_same_preview(a->preview, b->preview);
   }
 }
 

@@ -190,7 +190,7 @@ test_chart(void)
   g_assert_cmpfloat_with_epsilon((double)g_array_index(crossings, KsCrossing, 0).size.size[0],
                                  sqrt(5e-5 / (6e-10 - 17e-11)), 15);
 
-  ks_exhibit_save(&ks_sweep_exhibit, sweep, path, &error);
+  ks_study_presenter_save(&ks_sweep_presenter, sweep, path, &error);
   g_assert_no_error(error);
 
   cairo_surface_t *page = cairo_image_surface_create_from_png(path);

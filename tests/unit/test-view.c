@@ -27,17 +27,17 @@ view_of(const KsArray *array, double width, double height)
 }
 
 static cairo_surface_t *
-draw(const KsView *view, const KsLayer *layer, const KsTone *tone)
+draw(const KsView *view, const KsLayer *layer, const KsColourScale *colours)
 {
   cairo_surface_t *surface =
       cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)view->size[0], (int)view->size[1]);
   KsCanvas canvas = {cairo_create(surface)};
-  g_autoptr(KsSurvey) survey = ks_survey_new(layer, NULL);
+  g_autoptr(KsLayerStats) stats = ks_layer_stats_new(layer, NULL);
 
   if (view->mode == KS_VIEW_PLOT)
-    ks_plot_draw(view, layer, survey, tone, &canvas);
+    ks_plot_draw(view, layer, stats, colours, &canvas);
   else
-    ks_slice_draw(view, layer, tone, &canvas);
+    ks_slice_draw(view, layer, colours, &canvas);
   g_assert_cmpint(cairo_status(canvas.cr), ==, CAIRO_STATUS_SUCCESS);
   cairo_destroy(canvas.cr);
   return surface;
@@ -69,12 +69,12 @@ test_pointer_tells_what_is_drawn(void)
   g_autoptr(KsArray) array = ramp_new((KsShape){4, {2, 4, 5, 6}});
   g_autoptr(GRand) random = g_rand_new_with_seed(4);
   KsLayer layer = ks_layer_of(array, NULL);
-  KsTone tone = {0, 255};
+  KsColourScale colours = {0, 255};
   KsPlane planes[KS_MAX_PLANES];
   guint32 shades[KS_SHADES];
   int n_checked = 0;
 
-  ks_tone_get_shades(&tone, shades);
+  ks_colour_scale_get_shades(&colours, shades);
   for (int round = 0; round < 120; round++) {
     KsView view = view_of(array, 150, 110);
 
@@ -85,7 +85,7 @@ test_pointer_tells_what_is_drawn(void)
     ks_view_zoom(&view, g_rand_double_range(random, 1, 4), 40, 70);
     ks_view_pan(&view, g_rand_double_range(random, -90, 90), g_rand_double_range(random, -90, 90));
 
-    cairo_surface_t *surface = draw(&view, &layer, &tone);
+    cairo_surface_t *surface = draw(&view, &layer, &colours);
     for (int i = 0; i < 20; i++) {
       int x = g_rand_int_range(random, 0, 150), y = g_rand_int_range(random, 0, 110);
       gsize at[KS_GRID_AXES], next[KS_GRID_AXES];
@@ -159,7 +159,7 @@ test_window_and_special_values(void)
   KsView view = view_of(array, 4, 2);
 
   memcpy(array->data, values, sizeof values);
-  cairo_surface_t *surface = draw(&view, &layer, &(KsTone){0, 80});
+  cairo_surface_t *surface = draw(&view, &layer, &(KsColourScale){0, 80});
   for (int i = 0; i < 8; i++)
     g_assert_cmphex(pixel_at(surface, i % 4, i / 4), ==, expected[i]);
   cairo_surface_destroy(surface);
@@ -174,13 +174,13 @@ test_lone_nan_shows_in_a_long_line(void)
 
   FLOATS(array)[777777] = NAN;
   g_assert_cmpint(view.mode, ==, KS_VIEW_PLOT);
-  cairo_surface_t *surface = draw(&view, &layer, &(KsTone){0, 1e6});
+  cairo_surface_t *surface = draw(&view, &layer, &(KsColourScale){0, 1e6});
   g_assert_cmpint(count_pixels(surface, ks_special_get_colour(KS_SPECIAL_NAN)), >, 100);
   cairo_surface_destroy(surface);
 }
 
 static void
-test_survey(void)
+test_stats(void)
 {
   g_autoptr(KsArray) array = ramp_new((KsShape){1, {10000}});
   KsLayer layer = ks_layer_of(array, NULL);
@@ -189,15 +189,15 @@ test_survey(void)
   FLOATS(array)[5000] = 1e9F;
   FLOATS(array)[3000] = FLOATS(array)[9000] = NAN;
   FLOATS(array)[0] = -INFINITY;
-  g_autoptr(KsSurvey) survey = ks_survey_new(&layer, NULL);
-  g_assert_cmpfloat(survey->min, ==, 1);
-  g_assert_cmpuint(survey->max_index, ==, 5000);
-  g_assert_cmpuint(survey->n_special[KS_SPECIAL_NAN], ==, 2);
-  g_assert_cmpuint(survey->first_special[KS_SPECIAL_NAN], ==, 3000);
-  g_assert_cmpuint(survey->n_special[KS_SPECIAL_MINUS_INFINITY], ==, 1);
-  g_assert_cmpfloat_with_epsilon(survey->usual_high, 9950, 3);
-  for (guint i = 0; i < survey->n_bins; i++)
-    total += survey->bins[i];
+  g_autoptr(KsLayerStats) stats = ks_layer_stats_new(&layer, NULL);
+  g_assert_cmpfloat(stats->min, ==, 1);
+  g_assert_cmpuint(stats->max_index, ==, 5000);
+  g_assert_cmpuint(stats->n_special[KS_SPECIAL_NAN], ==, 2);
+  g_assert_cmpuint(stats->first_special[KS_SPECIAL_NAN], ==, 3000);
+  g_assert_cmpuint(stats->n_special[KS_SPECIAL_MINUS_INFINITY], ==, 1);
+  g_assert_cmpfloat_with_epsilon(stats->usual_high, 9950, 3);
+  for (guint i = 0; i < stats->n_bins; i++)
+    total += stats->bins[i];
   g_assert_cmpuint(total, ==, 9997);
 }
 
@@ -229,7 +229,7 @@ main(int argc, char **argv)
   g_test_add_func("/view/zoom", test_zoom_keeps_the_point);
   g_test_add_func("/view/window", test_window_and_special_values);
   g_test_add_func("/view/long-line", test_lone_nan_shows_in_a_long_line);
-  g_test_add_func("/view/survey", test_survey);
+  g_test_add_func("/view/survey", test_stats);
   g_test_add_func("/view/difference", test_difference_is_exact);
   return g_test_run();
 }

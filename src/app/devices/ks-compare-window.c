@@ -8,7 +8,7 @@ struct _KsCompareWindow {
   GtkDropDown *first, *second;
   KsPropertyList *properties;
   json_t *sources;   /* the facts that the offers point into */
-  GPtrArray *offers; /* KsOffer, in the order of the choices */
+  GPtrArray *offers; /* KsDriverDevice, in the order of the choices */
 };
 
 G_DEFINE_FINAL_TYPE(KsCompareWindow, ks_compare_window, ADW_TYPE_WINDOW)
@@ -35,8 +35,8 @@ add_choices(KsCompareWindow *self, GtkStringList *labels, json_t *facts, gboolea
   if (facts == NULL)
     return;
 
-  GPtrArray *offers = ks_facts_list_offers(facts);
-  ks_foreach (KsOffer, offer, offers) {
+  GPtrArray *offers = ks_facts_list_driver_devices(facts);
+  ks_foreach (KsDriverDevice, offer, offers) {
     /* The number tells identical cards apart. */
     gtk_string_list_take(labels,
                          g_strdup_printf(is_snapshot ? _("%u. Snapshot: %s (%s)") : "%u. %s (%s)",

@@ -122,7 +122,8 @@ get_shown_facts(KsDevicesPage *self)
 static guint
 count_offers(const json_t *facts)
 {
-  g_autoptr(GPtrArray) offers = facts != NULL ? ks_facts_list_offers(facts) : g_ptr_array_new();
+  g_autoptr(GPtrArray) offers =
+      facts != NULL ? ks_facts_list_driver_devices(facts) : g_ptr_array_new();
 
   return offers->len;
 }

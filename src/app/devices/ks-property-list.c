@@ -153,7 +153,8 @@ compare_table(KsPropertyList *self, const KsProperty *table, const json_t *first
 }
 
 guint
-ks_property_list_compare(KsPropertyList *self, const KsOffer *first, const KsOffer *second)
+ks_property_list_compare(KsPropertyList *self, const KsDriverDevice *first,
+                         const KsDriverDevice *second)
 {
   g_ptr_array_set_size(self->items, 0);
 

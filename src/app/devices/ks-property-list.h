@@ -13,4 +13,5 @@ G_DECLARE_FINAL_TYPE(KsPropertyList, ks_property_list, KS, PROPERTY_LIST, GtkBox
 void ks_property_list_show(KsPropertyList *self, GPtrArray *details);
 
 /* Returns how many properties differ. */
-guint ks_property_list_compare(KsPropertyList *self, const KsOffer *first, const KsOffer *second);
+guint ks_property_list_compare(KsPropertyList *self, const KsDriverDevice *first,
+                               const KsDriverDevice *second);

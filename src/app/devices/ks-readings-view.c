@@ -58,7 +58,7 @@ static void
 show_table(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   const json_t *history = KS_READINGS_VIEW(widget)->history;
-  g_autoptr(KsTextTable) table = ks_text_table_new();
+  g_autoptr(KsTable) table = ks_table_new();
   guint length = json_array_size(history);
 
   for (gsize i = 0; i < KS_N_READINGS; i++)
@@ -72,9 +72,9 @@ show_table(GtkWidget *widget, const char *action, GVariant *parameter)
     for (gsize i = 0; i < KS_N_READINGS; i++)
       g_ptr_array_add(
           cells, ks_reading_format(&ks_readings[i], json_array_get(history, length - 1 - age)));
-    ks_text_table_add(table, title, FALSE, (const char *const *)cells->pdata);
+    ks_table_add(table, title, FALSE, (const char *const *)cells->pdata);
   }
-  ks_text_table_present(table, _("Readings of the Last Minute"), widget);
+  ks_table_present(table, _("Readings of the Last Minute"), widget);
 }
 
 static void

@@ -5,26 +5,26 @@
 #include "model/experiment/ks-experiment-file.h"
 #include "model/experiment/ks-experiment-save.h"
 
-struct _KsStore {
+struct _KsDocumentSaver {
   GObject parent_instance;
 
   GtkWindow *window; /* NULL once disposed */
   KsDocument *document;
   KsSourceWatch *watch;
-  char *path, *saved_form; /* as in KsWork */
+  char *path, *saved_form; /* as in KsSavedState */
   guint generation;        /* counts experiments, so that a late save doesn't rename the next one */
   GQueue saves;            /* GTask; the first is being written */
 };
 
-G_DEFINE_FINAL_TYPE(KsStore, ks_store, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(KsDocumentSaver, ks_document_saver, G_TYPE_OBJECT)
 
 typedef struct {
-  KsStore *store;
+  KsDocumentSaver *saver;
   KsSaveKind kind;
   guint generation;
   char *path; /* of the file to write */
   gboolean is_experiment;
-  KsWork *work; /* the thread's own, which it brings up to date with what it writes */
+  KsSavedState *work; /* the thread's own, which it brings up to date with what it writes */
 } Save;
 
 static void
@@ -32,14 +32,14 @@ save_free(gpointer data)
 {
   Save *save = data;
 
-  g_object_unref(save->store);
+  g_object_unref(save->saver);
   g_free(save->path);
-  g_clear_pointer(&save->work, ks_work_free);
+  g_clear_pointer(&save->work, ks_saved_state_free);
   g_free(save);
 }
 
 void
-ks_store_replace(KsStore *self, KsWork *work)
+ks_document_saver_replace(KsDocumentSaver *self, KsSavedState *work)
 {
   g_autofree char *source_path = g_strdup(work->experiment->source_path);
   gboolean is_ours = !ks_path_is_users(work->path) && !ks_path_is_users(source_path);
@@ -49,19 +49,21 @@ ks_store_replace(KsStore *self, KsWork *work)
   ks_set_string(&self->saved_form, work->saved_form);
   ks_document_replace(self->document, g_steal_pointer(&work->experiment), is_ours);
   ks_document_mark_saved(self->document, source_path, work->saved_source);
-  ks_work_free(work);
+  ks_saved_state_free(work);
 }
 
-static KsWork
-peek_work(KsStore *self)
+static KsSavedState
+peek_work(KsDocumentSaver *self)
 {
-  return (KsWork){ks_document_get_experiment(self->document), self->path, NULL, self->saved_form};
+  return (KsSavedState){ks_document_get_experiment(self->document), self->path, NULL,
+                        self->saved_form};
 }
 
-KsWork *
-ks_store_dup_work(KsStore *self)
+KsSavedState *
+ks_document_saver_dup_state(KsDocumentSaver *self)
 {
-  KsWork *work = ks_work_new(ks_experiment_copy(peek_work(self).experiment), self->path);
+  KsSavedState *work =
+      ks_saved_state_new(ks_experiment_copy(peek_work(self).experiment), self->path);
 
   ks_set_string(&work->saved_source, ks_document_get_saved_source(self->document));
   ks_set_string(&work->saved_form, self->saved_form);
@@ -69,31 +71,31 @@ ks_store_dup_work(KsStore *self)
 }
 
 char *
-ks_store_dup_name(KsStore *self)
+ks_document_saver_dup_name(KsDocumentSaver *self)
 {
-  KsWork work = peek_work(self);
+  KsSavedState work = peek_work(self);
 
-  return ks_work_dup_name(&work);
+  return ks_saved_state_dup_name(&work);
 }
 
 static gboolean
-is_unsaved_pipeline(KsStore *self)
+is_unsaved_pipeline(KsDocumentSaver *self)
 {
   return self->path == NULL && ks_document_get_experiment(self->document)->steps->len > 1;
 }
 
 gboolean
-ks_store_is_modified(KsStore *self)
+ks_document_saver_is_modified(KsDocumentSaver *self)
 {
-  KsWork work = peek_work(self);
+  KsSavedState work = peek_work(self);
 
   return work.experiment != NULL &&
          (ks_document_is_modified(self->document) || is_unsaved_pipeline(self) ||
-          (ks_path_is_users(self->path) && ks_work_has_form_edits(&work)));
+          (ks_path_is_users(self->path) && ks_saved_state_has_form_edits(&work)));
 }
 
 static gboolean
-write_source(KsWork *work, const char *path, GError **error)
+write_source(KsSavedState *work, const char *path, GError **error)
 {
   KsExperiment *experiment = work->experiment;
   g_autofree char *held =
@@ -110,18 +112,18 @@ write_source(KsWork *work, const char *path, GError **error)
     return FALSE;
 
   /* A new name is an edit to the form only if an experiment file holds the old one. */
-  gboolean is_all = work->path == NULL && !ks_work_has_form_edits(work);
+  gboolean is_all = work->path == NULL && !ks_saved_state_has_form_edits(work);
   if (path != experiment->source_path)
     ks_set_string(&experiment->source_path, path);
   if (is_all)
-    ks_work_mark_form_saved(work);
+    ks_saved_state_mark_form_saved(work);
   ks_set_string(&work->saved_source, experiment->source);
   return TRUE;
 }
 
 /* A file that would gain nothing is not written, so it keeps its comments. */
 static gboolean
-write_experiment(KsWork *work, const char *path, GError **error)
+write_experiment(KsSavedState *work, const char *path, GError **error)
 {
   KsExperiment *experiment = work->experiment;
 
@@ -130,18 +132,18 @@ write_experiment(KsWork *work, const char *path, GError **error)
       !write_source(work, experiment->source_path, error))
     return FALSE;
   if (g_strcmp0(path, work->path) == 0 && g_file_test(path, G_FILE_TEST_EXISTS) &&
-      ks_path_is_users(experiment->source_path) && !ks_work_has_form_edits(work))
+      ks_path_is_users(experiment->source_path) && !ks_saved_state_has_form_edits(work))
     return TRUE;
   if (!ks_experiment_save(experiment, path, error))
     return FALSE;
   ks_set_string(&work->path, path);
   ks_set_string(&work->saved_source, experiment->source);
-  ks_work_mark_form_saved(work);
+  ks_saved_state_mark_form_saved(work);
   return TRUE;
 }
 
 static void
-write_in_thread(GTask *task, gpointer store, gpointer data, GCancellable *cancellable)
+write_in_thread(GTask *task, gpointer saver, gpointer data, GCancellable *cancellable)
 {
   const Save *save = data;
   GError *error = NULL;
@@ -155,7 +157,7 @@ write_in_thread(GTask *task, gpointer store, gpointer data, GCancellable *cancel
 static gboolean
 is_current(const Save *save)
 {
-  return save->store->window != NULL && save->generation == save->store->generation;
+  return save->saver->window != NULL && save->generation == save->saver->generation;
 }
 
 static void
@@ -165,12 +167,12 @@ give_up(GTask *task)
   g_object_unref(task);
 }
 
-static void write_next(KsStore *self);
+static void write_next(KsDocumentSaver *self);
 
 static void
-on_written(GObject *store, GAsyncResult *result, gpointer data)
+on_written(GObject *saver, GAsyncResult *result, gpointer data)
 {
-  KsStore *self = KS_STORE(store);
+  KsDocumentSaver *self = KS_DOCUMENT_SAVER(saver);
   g_autoptr(GTask) task = g_queue_pop_head(&self->saves);
   const Save *save = g_task_get_task_data(task);
   GError *error = NULL;
@@ -191,7 +193,7 @@ on_written(GObject *store, GAsyncResult *result, gpointer data)
 }
 
 static void
-write_next(KsStore *self)
+write_next(KsDocumentSaver *self)
 {
   GTask *task;
 
@@ -204,7 +206,7 @@ write_next(KsStore *self)
   Save *save = g_task_get_task_data(task);
   g_autoptr(GTask) writing = g_task_new(self, NULL, on_written, NULL);
 
-  save->work = ks_store_dup_work(self);
+  save->work = ks_document_saver_dup_state(self);
   ks_source_watch_set_paused(self->watch, TRUE);
   g_task_set_task_data(writing, save, NULL);
   g_task_run_in_thread(writing, write_in_thread);
@@ -218,9 +220,9 @@ queue_write(GTask *task, char *path)
 
   save->path = path;
   save->is_experiment = ks_path_is_experiment(path);
-  g_queue_push_tail(&save->store->saves, task);
-  if (save->store->saves.length == 1)
-    write_next(save->store);
+  g_queue_push_tail(&save->saver->saves, task);
+  if (save->saver->saves.length == 1)
+    write_next(save->saver);
 }
 
 /* The name's ending decides what is saved. One that is left out is added. */
@@ -251,7 +253,7 @@ on_name_chosen(GObject *window, GAsyncResult *result, gpointer task)
 }
 
 static char *
-suggest_name(KsStore *self, KsSaveKind kind)
+suggest_name(KsDocumentSaver *self, KsSaveKind kind)
 {
   const KsExperiment *experiment = ks_document_get_experiment(self->document);
   char *source = ks_path_is_users(experiment->source_path)
@@ -270,7 +272,8 @@ suggest_name(KsStore *self, KsSaveKind kind)
 }
 
 void
-ks_store_save(KsStore *self, KsSaveKind kind, GAsyncReadyCallback callback, gpointer data)
+ks_document_saver_save(KsDocumentSaver *self, KsSaveKind kind, GAsyncReadyCallback callback,
+                       gpointer data)
 {
   const char *source_path = ks_document_get_experiment(self->document)->source_path;
   gboolean has_form = self->path != NULL || is_unsaved_pipeline(self);
@@ -294,47 +297,47 @@ ks_store_save(KsStore *self, KsSaveKind kind, GAsyncReadyCallback callback, gpoi
 }
 
 char *
-ks_store_save_finish(GAsyncResult *result, GError **error)
+ks_document_saver_save_finish(GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer(G_TASK(result), error);
 }
 
 static void
-ks_store_dispose(GObject *object)
+ks_document_saver_dispose(GObject *object)
 {
-  KS_STORE(object)->window = NULL;
-  g_object_run_dispose(G_OBJECT(KS_STORE(object)->watch));
-  G_OBJECT_CLASS(ks_store_parent_class)->dispose(object);
+  KS_DOCUMENT_SAVER(object)->window = NULL;
+  g_object_run_dispose(G_OBJECT(KS_DOCUMENT_SAVER(object)->watch));
+  G_OBJECT_CLASS(ks_document_saver_parent_class)->dispose(object);
 }
 
 static void
-ks_store_finalize(GObject *object)
+ks_document_saver_finalize(GObject *object)
 {
-  KsStore *self = KS_STORE(object);
+  KsDocumentSaver *self = KS_DOCUMENT_SAVER(object);
 
   g_object_unref(self->watch);
   g_object_unref(self->document);
   g_free(self->path);
   g_free(self->saved_form);
-  G_OBJECT_CLASS(ks_store_parent_class)->finalize(object);
+  G_OBJECT_CLASS(ks_document_saver_parent_class)->finalize(object);
 }
 
 static void
-ks_store_class_init(KsStoreClass *klass)
+ks_document_saver_class_init(KsDocumentSaverClass *klass)
 {
-  G_OBJECT_CLASS(klass)->dispose = ks_store_dispose;
-  G_OBJECT_CLASS(klass)->finalize = ks_store_finalize;
+  G_OBJECT_CLASS(klass)->dispose = ks_document_saver_dispose;
+  G_OBJECT_CLASS(klass)->finalize = ks_document_saver_finalize;
 }
 
 static void
-ks_store_init(KsStore *self)
+ks_document_saver_init(KsDocumentSaver *self)
 {
 }
 
-KsStore *
-ks_store_new(GtkWindow *window, KsDocument *document)
+KsDocumentSaver *
+ks_document_saver_new(GtkWindow *window, KsDocument *document)
 {
-  KsStore *self = g_object_new(KS_TYPE_STORE, NULL);
+  KsDocumentSaver *self = g_object_new(KS_TYPE_DOCUMENT_SAVER, NULL);
 
   self->window = window;
   self->document = g_object_ref(document);

@@ -6,8 +6,8 @@
 
 #include <gtk/gtk.h>
 
-#define KS_TYPE_STORE (ks_store_get_type())
-G_DECLARE_FINAL_TYPE(KsStore, ks_store, KS, STORE, GObject)
+#define KS_TYPE_DOCUMENT_SAVER (ks_document_saver_get_type())
+G_DECLARE_FINAL_TYPE(KsDocumentSaver, ks_document_saver, KS, DOCUMENT_SAVER, GObject)
 
 typedef enum {
   KS_SAVE, /* asks for a name only where there is none */
@@ -16,20 +16,21 @@ typedef enum {
 } KsSaveKind;
 
 /* Run dispose on it before the window goes. */
-KsStore *ks_store_new(GtkWindow *window, KsDocument *document);
+KsDocumentSaver *ks_document_saver_new(GtkWindow *window, KsDocument *document);
 
 /* Takes the work, in place of the document's, without asking. */
-void ks_store_replace(KsStore *self, KsWork *work);
+void ks_document_saver_replace(KsDocumentSaver *self, KsSavedState *work);
 
 /* The next two need an experiment in the document. The first gives a copy of the present state. */
-KsWork *ks_store_dup_work(KsStore *self);
-char *ks_store_dup_name(KsStore *self);
+KsSavedState *ks_document_saver_dup_state(KsDocumentSaver *self);
+char *ks_document_saver_dup_name(KsDocumentSaver *self);
 
 /* Whether there is something to ask about before it goes: edits to the source, to a saved
  * experiment, or a pipeline that has no file. Trying values on a kernel or an example is not. */
-gboolean ks_store_is_modified(KsStore *self);
+gboolean ks_document_saver_is_modified(KsDocumentSaver *self);
 
 /* The callback's source is the window. Gives the file that would open the saved work again, or
  * fails with G_IO_ERROR_CANCELLED if the file chooser is dismissed. */
-void ks_store_save(KsStore *self, KsSaveKind kind, GAsyncReadyCallback callback, gpointer data);
-char *ks_store_save_finish(GAsyncResult *result, GError **error);
+void ks_document_saver_save(KsDocumentSaver *self, KsSaveKind kind, GAsyncReadyCallback callback,
+                            gpointer data);
+char *ks_document_saver_save_finish(GAsyncResult *result, GError **error);

@@ -5,7 +5,7 @@
 #include "model/experiment/ks-relocate.h"
 
 typedef struct {
-  KsWork *work;
+  KsSavedState *work;
   char *sought;
 } Search;
 
@@ -16,7 +16,7 @@ search_free(gpointer data)
 {
   Search *search = data;
 
-  g_clear_pointer(&search->work, ks_work_free);
+  g_clear_pointer(&search->work, ks_saved_state_free);
   g_free(search->sought);
   g_free(search);
 }
@@ -38,7 +38,7 @@ finish(GTask *task)
     return;
   }
   ks_set_string(&search->work->saved_source, search->work->experiment->source);
-  g_task_return_pointer(task, g_steal_pointer(&search->work), (GDestroyNotify)ks_work_free);
+  g_task_return_pointer(task, g_steal_pointer(&search->work), (GDestroyNotify)ks_saved_state_free);
 }
 
 /* A folder is either where the file now is, or the thing itself: slices, or headers. */
@@ -127,12 +127,12 @@ ks_find_and_open(GtkWidget *parent, const char *path, GAsyncReadyCallback callba
   }
 
   Search *search = g_new0(Search, 1);
-  search->work = ks_work_new(experiment, ks_path_is_experiment(path) ? path : NULL);
+  search->work = ks_saved_state_new(experiment, ks_path_is_experiment(path) ? path : NULL);
   g_task_set_task_data(task, search, search_free);
   ask_next(g_steal_pointer(&task));
 }
 
-KsWork *
+KsSavedState *
 ks_find_and_open_finish(GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer(G_TASK(result), error);

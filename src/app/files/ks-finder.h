@@ -9,4 +9,4 @@
  * source. */
 void ks_find_and_open(GtkWidget *parent, const char *path, GAsyncReadyCallback callback,
                       gpointer data);
-KsWork *ks_find_and_open_finish(GAsyncResult *result, GError **error);
+KsSavedState *ks_find_and_open_finish(GAsyncResult *result, GError **error);

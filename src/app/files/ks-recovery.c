@@ -16,12 +16,12 @@ typedef struct {
 struct _KsRecovery {
   GObject parent_instance;
 
-  KsStore *store;
+  KsDocumentSaver *saver;
   KsJob write;
   gboolean is_behind; /* edited since the write began */
   gboolean is_failing;
   Copy own, found;
-  KsWork *found_work;
+  KsSavedState *found_work;
 };
 
 G_DEFINE_FINAL_TYPE(KsRecovery, ks_recovery, G_TYPE_OBJECT)
@@ -72,14 +72,15 @@ claim_new(Copy *copy)
 }
 
 static gboolean
-update_copy(Copy *copy, const KsWork *work)
+update_copy(Copy *copy, const KsSavedState *work)
 {
-  if (g_str_equal(work->experiment->source, work->saved_source) && !ks_work_has_form_edits(work)) {
+  if (g_str_equal(work->experiment->source, work->saved_source) &&
+      !ks_saved_state_has_form_edits(work)) {
     discard(copy);
     return TRUE;
   }
 
-  g_autofree char *text = ks_work_to_text(work);
+  g_autofree char *text = ks_saved_state_to_text(work);
   return (copy->path != NULL || claim_new(copy)) &&
          g_file_set_contents_full(copy->path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
@@ -100,7 +101,8 @@ start_write(GObject *owner, GTask *task)
   KsRecovery *self = KS_RECOVERY(owner);
 
   self->is_behind = FALSE;
-  g_task_set_task_data(task, ks_store_dup_work(self->store), (GDestroyNotify)ks_work_free);
+  g_task_set_task_data(task, ks_document_saver_dup_state(self->saver),
+                       (GDestroyNotify)ks_saved_state_free);
   g_task_run_in_thread(task, write_in_thread);
 }
 
@@ -133,7 +135,7 @@ reserve(KsRecovery *self, const char *path)
   g_autofree char *text = NULL;
 
   if (claim(&self->found, path) && g_file_get_contents(path, &text, NULL, NULL))
-    self->found_work = ks_work_from_text(text);
+    self->found_work = ks_saved_state_from_text(text);
   if (self->found_work == NULL)
     release(&self->found);
   return self->found_work != NULL;
@@ -159,7 +161,7 @@ ks_recovery_find(KsRecovery *self)
   g_ptr_array_sort(paths, compare_newest_first);
   ks_foreach (char, path, paths) {
     if (reserve(self, path))
-      return ks_work_dup_name(self->found_work);
+      return ks_saved_state_dup_name(self->found_work);
   }
   return NULL;
 }
@@ -175,7 +177,7 @@ ks_recovery_restore(KsRecovery *self)
   self->own = self->found;
   g_mutex_unlock(&own_mutex);
   self->found = (Copy){0};
-  ks_store_replace(self->store, g_steal_pointer(&self->found_work));
+  ks_document_saver_replace(self->saver, g_steal_pointer(&self->found_work));
 }
 
 static void
@@ -188,8 +190,8 @@ ks_recovery_dispose(GObject *object)
   discard(&self->own);
   g_mutex_unlock(&own_mutex);
   release(&self->found);
-  g_clear_pointer(&self->found_work, ks_work_free);
-  g_clear_object(&self->store);
+  g_clear_pointer(&self->found_work, ks_saved_state_free);
+  g_clear_object(&self->saver);
   G_OBJECT_CLASS(ks_recovery_parent_class)->dispose(object);
 }
 
@@ -208,11 +210,11 @@ ks_recovery_init(KsRecovery *self)
 }
 
 KsRecovery *
-ks_recovery_new(KsStore *store, KsDocument *document)
+ks_recovery_new(KsDocumentSaver *saver, KsDocument *document)
 {
   KsRecovery *self = g_object_new(KS_TYPE_RECOVERY, NULL);
 
-  self->store = g_object_ref(store);
+  self->saver = g_object_ref(saver);
   g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
   return self;
 }

@@ -9,7 +9,7 @@ G_DECLARE_FINAL_TYPE(KsRecovery, ks_recovery, KS, RECOVERY, GObject)
 
 /* Running dispose on it removes the window's own copy. It emits "failed" when the copy first cannot
  * be written. */
-KsRecovery *ks_recovery_new(KsStore *store, KsDocument *document);
+KsRecovery *ks_recovery_new(KsDocumentSaver *saver, KsDocument *document);
 
 /* Reserves the newest work that a crash left, and gives its name; NULL if there is none. */
 char *ks_recovery_find(KsRecovery *self);

@@ -18,18 +18,18 @@ ks_path_is_kernel(const char *path)
   return extension != NULL && g_strv_contains(ks_kernel_extensions, extension);
 }
 
-KsWork *
-ks_work_new(KsExperiment *experiment, const char *path)
+KsSavedState *
+ks_saved_state_new(KsExperiment *experiment, const char *path)
 {
-  KsWork *work = g_new(KsWork, 1);
+  KsSavedState *work = g_new(KsSavedState, 1);
 
-  *work = (KsWork){experiment, g_strdup(path), g_strdup(experiment->source),
-                   ks_experiment_to_text(experiment, NULL)};
+  *work = (KsSavedState){experiment, g_strdup(path), g_strdup(experiment->source),
+                         ks_experiment_to_text(experiment, NULL)};
   return work;
 }
 
 void
-ks_work_free(KsWork *work)
+ks_saved_state_free(KsSavedState *work)
 {
   g_clear_pointer(&work->experiment, ks_experiment_free);
   g_free(work->path);
@@ -39,14 +39,14 @@ ks_work_free(KsWork *work)
 }
 
 char *
-ks_work_dup_name(const KsWork *work)
+ks_saved_state_dup_name(const KsSavedState *work)
 {
   return ks_path_is_users(work->path) ? g_filename_display_basename(work->path)
                                       : ks_experiment_dup_source_name(work->experiment);
 }
 
 gboolean
-ks_work_has_form_edits(const KsWork *work)
+ks_saved_state_has_form_edits(const KsSavedState *work)
 {
   g_autofree char *form = ks_experiment_to_text(work->experiment, NULL);
 
@@ -54,14 +54,14 @@ ks_work_has_form_edits(const KsWork *work)
 }
 
 void
-ks_work_mark_form_saved(KsWork *work)
+ks_saved_state_mark_form_saved(KsSavedState *work)
 {
   g_free(work->saved_form);
   work->saved_form = ks_experiment_to_text(work->experiment, NULL);
 }
 
 char *
-ks_work_to_text(const KsWork *work)
+ks_saved_state_to_text(const KsSavedState *work)
 {
   g_autofree char *form = ks_experiment_to_text(work->experiment, NULL);
   g_autoptr(json_t) object = json_pack(
@@ -73,8 +73,8 @@ ks_work_to_text(const KsWork *work)
   return ks_json_to_string(object, TRUE);
 }
 
-KsWork *
-ks_work_from_text(const char *text)
+KsSavedState *
+ks_saved_state_from_text(const char *text)
 {
   g_autoptr(json_t) object = json_loads(text, 0, NULL);
 
@@ -87,7 +87,7 @@ ks_work_from_text(const char *text)
   ks_set_string(&experiment->source, ks_json_get_text(object, "source"));
 
   g_autofree char *path = ks_json_dup_path(object, "path");
-  KsWork *work = ks_work_new(experiment, path != NULL && *path != '\0' ? path : NULL);
+  KsSavedState *work = ks_saved_state_new(experiment, path != NULL && *path != '\0' ? path : NULL);
   ks_set_string(&work->saved_source, ks_json_get_text(object, "saved_source"));
   ks_set_string(&work->saved_form, ks_json_get_text(object, "saved_form"));
   return work;

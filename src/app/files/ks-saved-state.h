@@ -8,25 +8,25 @@ typedef struct {
   char *path;         /* of the experiment file; NULL for a kernel alone */
   char *saved_source; /* as last read or written */
   char *saved_form;   /* likewise, from ks_experiment_to_text() with no folder */
-} KsWork;
+} KsSavedState;
 
 /* The endings of kernel and experiment files, for a file filter and for a test. */
 extern const char *const ks_kernel_extensions[];
 gboolean ks_path_is_kernel(const char *path);
 
 /* Takes the experiment, which counts as saved. */
-KsWork *ks_work_new(KsExperiment *experiment, const char *path);
-void ks_work_free(KsWork *work);
+KsSavedState *ks_saved_state_new(KsExperiment *experiment, const char *path);
+void ks_saved_state_free(KsSavedState *work);
 
 /* The name of the user's experiment file, or else of the source. */
-char *ks_work_dup_name(const KsWork *work);
+char *ks_saved_state_dup_name(const KsSavedState *work);
 
 /* Whether the form differs from the saved one. */
-gboolean ks_work_has_form_edits(const KsWork *work);
-void ks_work_mark_form_saved(KsWork *work);
+gboolean ks_saved_state_has_form_edits(const KsSavedState *work);
+void ks_saved_state_mark_form_saved(KsSavedState *work);
 
 /* Versioned JSON. Reading gives NULL for damage, and for a later version. */
-char *ks_work_to_text(const KsWork *work);
-KsWork *ks_work_from_text(const char *text);
+char *ks_saved_state_to_text(const KsSavedState *work);
+KsSavedState *ks_saved_state_from_text(const char *text);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsWork, ks_work_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsSavedState, ks_saved_state_free)

@@ -9,7 +9,7 @@ struct _KsCheckButton {
   KsDocument *document;
   KsJob job;
   guint revision; /* of the document, when the check was asked for */
-  KsSimulation *check;
+  KsOclgrindCheck *check;
   GError *error;
 };
 
@@ -46,14 +46,14 @@ check_in_thread(GTask *task, gpointer owner, gpointer data, GCancellable *cancel
   const Work *work = data;
   GError *error = NULL;
   g_autoptr(KsDevice) simulator = ks_simulator_find(&error);
-  KsSimulation *check =
+  KsOclgrindCheck *check =
       simulator != NULL
-          ? ks_simulate(&(KsSimulationRequest){work->experiment, work->inputs, simulator},
-                        cancellable, &error)
+          ? ks_oclgrind_check(&(KsOclgrindRequest){work->experiment, work->inputs, simulator},
+                              cancellable, &error)
           : NULL;
 
   if (check != NULL)
-    g_task_return_pointer(task, check, (GDestroyNotify)ks_simulation_free);
+    g_task_return_pointer(task, check, (GDestroyNotify)ks_oclgrind_check_free);
   else
     g_task_return_error(task, error);
 }
@@ -82,7 +82,7 @@ static void
 forget(KsCheckButton *self)
 {
   ks_job_cancel(&self->job);
-  g_clear_pointer(&self->check, ks_simulation_free);
+  g_clear_pointer(&self->check, ks_oclgrind_check_free);
   g_clear_error(&self->error);
 }
 
@@ -129,7 +129,7 @@ ks_check_button_is_checking(KsCheckButton *self)
   return ks_job_is_pending(&self->job);
 }
 
-const KsSimulation *
+const KsOclgrindCheck *
 ks_check_button_get_check(KsCheckButton *self)
 {
   return self->check;

@@ -17,5 +17,5 @@ void ks_check_button_set_paused(KsCheckButton *self, gboolean paused);
 gboolean ks_check_button_is_checking(KsCheckButton *self);
 
 /* The last check gave one of these two; both are NULL after an edit. */
-const KsSimulation *ks_check_button_get_check(KsCheckButton *self);
+const KsOclgrindCheck *ks_check_button_get_check(KsCheckButton *self);
 const GError *ks_check_button_get_error(KsCheckButton *self);

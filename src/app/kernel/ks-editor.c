@@ -235,7 +235,7 @@ clear_messages(KsEditor *self)
 static void
 list_check(KsEditor *self)
 {
-  const KsSimulation *check = ks_check_button_get_check(self->check_button);
+  const KsOclgrindCheck *check = ks_check_button_get_check(self->check_button);
   const GError *error = ks_check_button_get_error(self->check_button);
 
   if (ks_check_button_is_checking(self->check_button))

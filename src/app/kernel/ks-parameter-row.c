@@ -43,8 +43,7 @@ ks_parameter_row_refresh(KsParameterRow *self, const KsPlan *plan)
   const char *name = get_parameter(self)->name;
   const double *value = g_hash_table_lookup(plan->parameters, name);
   g_autofree char *detail = value != NULL ? g_strdup_printf("= %.10g", *value) : NULL;
-  gboolean shown =
-      !ks_parameter_is_replaced(ks_document_get_experiment(self->document), plan, name);
+  gboolean shown = !ks_parameter_is_unused(ks_document_get_experiment(self->document), plan, name);
 
   ks_form_row_set_text(self->row, get_parameter(self)->value); /* tuning sets it too */
   ks_form_row_set_detail(self->row, detail);

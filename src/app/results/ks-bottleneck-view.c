@@ -3,7 +3,7 @@
 #include "app/results/ks-peaks-news.h"
 #include "present/ks-bottleneck.h"
 
-struct _KsLimitView {
+struct _KsBottleneckView {
   AdwBin parent_instance;
   GtkLabel *sentence, *advice;
   GtkWidget *button, *figures;
@@ -11,10 +11,10 @@ struct _KsLimitView {
   KsResult *result;
 };
 
-G_DEFINE_FINAL_TYPE(KsLimitView, ks_limit_view, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(KsBottleneckView, ks_bottleneck_view, ADW_TYPE_BIN)
 
 static void
-add_share(KsLimitView *self, const KsShare *share, int row, gboolean decides)
+add_share(KsBottleneckView *self, const KsShare *share, int row, gboolean decides)
 {
   GtkWidget *cells[] = {
       g_object_new(GTK_TYPE_LABEL, "label", share->label, "xalign", 0.0, NULL),
@@ -31,18 +31,18 @@ add_share(KsLimitView *self, const KsShare *share, int row, gboolean decides)
 }
 
 static void
-refresh(KsLimitView *self)
+refresh(KsBottleneckView *self)
 {
   if (self->result == NULL)
     return;
 
-  g_autoptr(KsLimit) limit = ks_limit_new(self->result);
+  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(self->result);
   const char *id = self->result->device->device->id; /* none if it came from a file */
-  gboolean measured = limit->kind != KS_LIMIT_UNMEASURED;
+  gboolean measured = bottleneck->kind != KS_BOTTLENECK_UNMEASURED;
   int rows = 0;
 
-  gtk_label_set_text(self->sentence, limit->sentence);
-  gtk_label_set_text(self->advice, limit->advice);
+  gtk_label_set_text(self->sentence, bottleneck->sentence);
+  gtk_label_set_text(self->advice, bottleneck->advice);
   /* Another computer's device cannot be measured from here. */
   gtk_widget_set_visible(GTK_WIDGET(self), measured || id != NULL);
   gtk_widget_set_visible(self->figures, measured);
@@ -54,15 +54,15 @@ refresh(KsLimitView *self)
 
   for (GtkWidget *old; (old = gtk_widget_get_first_child(GTK_WIDGET(self->shares))) != NULL;)
     gtk_grid_remove(self->shares, old);
-  for (KsLimitKind kind = 0; kind < KS_N_SHARES; kind++) {
-    if (limit->shares[kind].text != NULL)
-      add_share(self, &limit->shares[kind], rows++,
-                kind == limit->kind || kind == limit->kernel_kind);
+  for (KsBottleneckKind kind = 0; kind < KS_N_SHARES; kind++) {
+    if (bottleneck->shares[kind].text != NULL)
+      add_share(self, &bottleneck->shares[kind], rows++,
+                kind == bottleneck->kind || kind == bottleneck->kernel_kind);
   }
 }
 
 void
-ks_limit_view_set_result(KsLimitView *self, KsResult *result)
+ks_bottleneck_view_set_result(KsBottleneckView *self, KsResult *result)
 {
   g_autoptr(KsResult) previous = self->result;
 
@@ -72,29 +72,29 @@ ks_limit_view_set_result(KsLimitView *self, KsResult *result)
 }
 
 static void
-ks_limit_view_dispose(GObject *object)
+ks_bottleneck_view_dispose(GObject *object)
 {
-  g_clear_pointer(&KS_LIMIT_VIEW(object)->result, ks_result_unref);
-  G_OBJECT_CLASS(ks_limit_view_parent_class)->dispose(object);
+  g_clear_pointer(&KS_BOTTLENECK_VIEW(object)->result, ks_result_unref);
+  G_OBJECT_CLASS(ks_bottleneck_view_parent_class)->dispose(object);
 }
 
 static void
-ks_limit_view_class_init(KsLimitViewClass *klass)
+ks_bottleneck_view_class_init(KsBottleneckViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
-  G_OBJECT_CLASS(klass)->dispose = ks_limit_view_dispose;
+  G_OBJECT_CLASS(klass)->dispose = ks_bottleneck_view_dispose;
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-bottleneck-view.ui");
-  gtk_widget_class_bind_template_child(widget_class, KsLimitView, sentence);
-  gtk_widget_class_bind_template_child(widget_class, KsLimitView, advice);
-  gtk_widget_class_bind_template_child(widget_class, KsLimitView, button);
-  gtk_widget_class_bind_template_child(widget_class, KsLimitView, figures);
-  gtk_widget_class_bind_template_child(widget_class, KsLimitView, shares);
+  gtk_widget_class_bind_template_child(widget_class, KsBottleneckView, sentence);
+  gtk_widget_class_bind_template_child(widget_class, KsBottleneckView, advice);
+  gtk_widget_class_bind_template_child(widget_class, KsBottleneckView, button);
+  gtk_widget_class_bind_template_child(widget_class, KsBottleneckView, figures);
+  gtk_widget_class_bind_template_child(widget_class, KsBottleneckView, shares);
 }
 
 static void
-ks_limit_view_init(KsLimitView *self)
+ks_bottleneck_view_init(KsBottleneckView *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   ks_peaks_news_subscribe(G_CALLBACK(refresh), self);

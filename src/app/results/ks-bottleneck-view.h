@@ -5,7 +5,7 @@
 
 #include <adwaita.h>
 
-#define KS_TYPE_LIMIT_VIEW (ks_limit_view_get_type())
-G_DECLARE_FINAL_TYPE(KsLimitView, ks_limit_view, KS, LIMIT_VIEW, AdwBin)
+#define KS_TYPE_BOTTLENECK_VIEW (ks_bottleneck_view_get_type())
+G_DECLARE_FINAL_TYPE(KsBottleneckView, ks_bottleneck_view, KS, BOTTLENECK_VIEW, AdwBin)
 
-void ks_limit_view_set_result(KsLimitView *self, KsResult *result);
+void ks_bottleneck_view_set_result(KsBottleneckView *self, KsResult *result);

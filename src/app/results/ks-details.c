@@ -45,13 +45,13 @@ void
 ks_details_set_result(KsDetails *self, const KsResult *result)
 {
   g_autoptr(GPtrArray) timings = g_ptr_array_new();
-  g_autoptr(KsTextTable) figures = ks_result_tabulate_figures(result);
+  g_autoptr(KsTable) figures = ks_result_tabulate_figures(result);
   g_autofree char *checks = ks_result_describe_checks(result);
   g_autofree char *setup = g_strjoin("\n", result->setup, result->options, NULL);
 
   g_ptr_array_add(timings, result->device);
   g_ptr_array_extend(timings, result->baselines, NULL, NULL);
-  ks_text_table_fill_grid(figures, self->table);
+  ks_table_fill_grid(figures, self->table);
   gtk_label_set_text(self->setup, g_strchomp(setup));
   gtk_label_set_text(self->comparisons, checks);
   gtk_widget_set_visible(GTK_WIDGET(self->comparisons), *checks != '\0');

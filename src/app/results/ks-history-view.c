@@ -14,7 +14,7 @@ struct _KsHistoryView {
   GtkListBox *list;
   GtkLabel *hint, *problem;
   GtkWidget *none;
-  KsContrastView *contrast;
+  KsResultDiffView *diff;
 
   GPtrArray *runs;   /* KsResult, as the rows */
   GPtrArray *ticked; /* GtkCheckButton, in the order ticked; two at most */
@@ -211,8 +211,8 @@ compare(GtkWidget *widget, const char *action, GVariant *parameter)
   const KsResult *b = g_object_get_data(self->ticked->pdata[1], "run");
   gboolean in_order = g_date_time_compare(a->time, b->time) <= 0;
 
-  ks_contrast_view_set_runs(self->contrast, in_order ? a : b, in_order ? b : a);
-  gtk_stack_set_visible_child_name(self->stack, "contrast");
+  ks_result_diff_view_set_runs(self->diff, in_order ? a : b, in_order ? b : a);
+  gtk_stack_set_visible_child_name(self->stack, "diff");
 }
 
 static void
@@ -261,7 +261,7 @@ ks_history_view_class_init(KsHistoryViewClass *klass)
   G_OBJECT_CLASS(klass)->finalize = ks_history_view_finalize;
   g_signal_new("run-chosen", KS_TYPE_HISTORY_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_POINTER);
-  g_type_ensure(KS_TYPE_CONTRAST_VIEW);
+  g_type_ensure(KS_TYPE_RESULT_DIFF_VIEW);
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-history-view.ui");
   gtk_widget_class_bind_template_child(widget_class, KsHistoryView, stack);
@@ -269,7 +269,7 @@ ks_history_view_class_init(KsHistoryViewClass *klass)
   gtk_widget_class_bind_template_child(widget_class, KsHistoryView, hint);
   gtk_widget_class_bind_template_child(widget_class, KsHistoryView, problem);
   gtk_widget_class_bind_template_child(widget_class, KsHistoryView, none);
-  gtk_widget_class_bind_template_child(widget_class, KsHistoryView, contrast);
+  gtk_widget_class_bind_template_child(widget_class, KsHistoryView, diff);
   gtk_widget_class_bind_template_callback(widget_class, on_map);
   gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
   gtk_widget_class_install_action(widget_class, "history.list", NULL, show_list);

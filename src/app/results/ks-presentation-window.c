@@ -5,50 +5,50 @@
 #include "present/charts/ks-chart.h"
 #include "present/report/ks-presentation.h"
 
-struct _KsProjector {
+struct _KsPresentationWindow {
   AdwWindow parent_instance;
 
   GtkDrawingArea *slide;
 
   KsResult *result;
-  GPtrArray *exhibits; /* NULL until they are loaded */
+  GPtrArray *previews; /* NULL until they are loaded */
   gboolean waiting;    /* for them; the slide would jump if it were drawn meanwhile */
 };
 
-G_DEFINE_FINAL_TYPE(KsProjector, ks_projector, ADW_TYPE_WINDOW)
+G_DEFINE_FINAL_TYPE(KsPresentationWindow, ks_presentation_window, ADW_TYPE_WINDOW)
 
 static void
 draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  KsProjector *self = data;
+  KsPresentationWindow *self = data;
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
   if (!self->waiting)
-    ks_slide_draw(self->result, self->exhibits, &canvas, width, height);
+    ks_presentation_draw(self->result, self->previews, &canvas, width, height);
 }
 
 static void
 load_in_thread(GTask *task, gpointer source, gpointer result, GCancellable *cancellable)
 {
-  GPtrArray *exhibits = ks_exhibits_list(result);
+  GPtrArray *previews = ks_buffer_previews_list(result);
 
-  ks_exhibits_load(exhibits);
-  g_task_return_pointer(task, exhibits, (GDestroyNotify)g_ptr_array_unref);
+  ks_buffer_previews_load(previews);
+  g_task_return_pointer(task, previews, (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void
 on_loaded(GObject *source, GAsyncResult *task, gpointer data)
 {
-  g_autoptr(KsProjector) self = data;
+  g_autoptr(KsPresentationWindow) self = data;
 
-  self->exhibits = g_task_propagate_pointer(G_TASK(task), NULL);
+  self->previews = g_task_propagate_pointer(G_TASK(task), NULL);
   self->waiting = FALSE;
   if (gtk_widget_get_visible(GTK_WIDGET(self)))
     gtk_widget_queue_draw(GTK_WIDGET(self->slide));
 }
 
 static void
-describe(KsProjector *self)
+describe(KsPresentationWindow *self)
 {
   g_autoptr(KsVerdict) verdict = ks_verdict_new(self->result);
   g_autofree char *heading = ks_result_dup_heading(self->result);
@@ -61,10 +61,10 @@ describe(KsProjector *self)
 }
 
 void
-ks_projector_present(GtkWidget *parent, KsResult *result, gboolean with_pictures)
+ks_presentation_window_present(GtkWidget *parent, KsResult *result, gboolean with_pictures)
 {
-  KsProjector *self =
-      g_object_new(KS_TYPE_PROJECTOR, "transient-for", gtk_widget_get_root(parent), NULL);
+  KsPresentationWindow *self =
+      g_object_new(KS_TYPE_PRESENTATION_WINDOW, "transient-for", gtk_widget_get_root(parent), NULL);
   GdkMonitor *monitor = gdk_display_get_monitor_at_surface(
       gtk_widget_get_display(parent), gtk_native_get_surface(gtk_widget_get_native(parent)));
 
@@ -90,30 +90,30 @@ ks_projector_present(GtkWidget *parent, KsResult *result, gboolean with_pictures
 }
 
 static void
-ks_projector_finalize(GObject *object)
+ks_presentation_window_finalize(GObject *object)
 {
-  KsProjector *self = KS_PROJECTOR(object);
+  KsPresentationWindow *self = KS_PRESENTATION_WINDOW(object);
 
-  g_clear_pointer(&self->exhibits, g_ptr_array_unref);
+  g_clear_pointer(&self->previews, g_ptr_array_unref);
   g_clear_pointer(&self->result, ks_result_unref);
-  G_OBJECT_CLASS(ks_projector_parent_class)->finalize(object);
+  G_OBJECT_CLASS(ks_presentation_window_parent_class)->finalize(object);
 }
 
 static void
-ks_projector_class_init(KsProjectorClass *klass)
+ks_presentation_window_class_init(KsPresentationWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
-  G_OBJECT_CLASS(klass)->finalize = ks_projector_finalize;
+  G_OBJECT_CLASS(klass)->finalize = ks_presentation_window_finalize;
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-presentation-window.ui");
-  gtk_widget_class_bind_template_child(widget_class, KsProjector, slide);
+  gtk_widget_class_bind_template_child(widget_class, KsPresentationWindow, slide);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F11, 0, "window.close", NULL);
 }
 
 static void
-ks_projector_init(KsProjector *self)
+ks_presentation_window_init(KsPresentationWindow *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   ks_theme_draw_with(self->slide, draw, self);

@@ -4,8 +4,9 @@
 
 #include <adwaita.h>
 
-#define KS_TYPE_PROJECTOR (ks_projector_get_type())
-G_DECLARE_FINAL_TYPE(KsProjector, ks_projector, KS, PROJECTOR, AdwWindow)
+#define KS_TYPE_PRESENTATION_WINDOW (ks_presentation_window_get_type())
+G_DECLARE_FINAL_TYPE(KsPresentationWindow, ks_presentation_window, KS, PRESENTATION_WINDOW,
+                     AdwWindow)
 
 /* Fills the screen that `parent` is on with the result, until Escape or F11. */
-void ks_projector_present(GtkWidget *parent, KsResult *result, gboolean with_pictures);
+void ks_presentation_window_present(GtkWidget *parent, KsResult *result, gboolean with_pictures);

@@ -5,7 +5,7 @@
 #include "app/viewer/ks-viewer.h"
 #include "present/slices/ks-preview.h"
 
-struct _KsPreview {
+struct _KsPreviewCard {
   AdwBin parent_instance;
 
   GtkLabel *name, *role, *facts;
@@ -15,31 +15,31 @@ struct _KsPreview {
 
   KsResult *result;
   KsArray *array;
-  KsSketch *thumbnail; /* NULL until it has been made */
+  KsPreview *thumbnail; /* NULL until it has been made */
 };
 
-G_DEFINE_FINAL_TYPE(KsPreview, ks_preview, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(KsPreviewCard, ks_preview_card, ADW_TYPE_BIN)
 
 static void
 draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  KsPreview *self = data;
+  KsPreviewCard *self = data;
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
   if (self->thumbnail != NULL)
-    ks_sketch_draw(self->thumbnail, &canvas, width, height);
+    ks_preview_draw(self->thumbnail, &canvas, width, height);
 }
 
 static void
 make_in_thread(GTask *task, gpointer source, gpointer array, GCancellable *cancellable)
 {
-  g_task_return_pointer(task, ks_sketch_new(array), (GDestroyNotify)ks_sketch_free);
+  g_task_return_pointer(task, ks_preview_new(array), (GDestroyNotify)ks_preview_free);
 }
 
 static void
 on_made(GObject *source, GAsyncResult *task, gpointer data)
 {
-  g_autoptr(KsPreview) self = data;
+  g_autoptr(KsPreviewCard) self = data;
 
   self->thumbnail = g_task_propagate_pointer(G_TASK(task), NULL);
   if (gtk_widget_get_root(GTK_WIDGET(self)) == NULL)
@@ -52,13 +52,13 @@ on_made(GObject *source, GAsyncResult *task, gpointer data)
 }
 
 static void
-on_view_clicked(KsPreview *self)
+on_view_clicked(KsPreviewCard *self)
 {
   ks_viewer_show_result(GTK_WIDGET(self), self->result, self->array);
 }
 
 static void
-on_save_clicked(KsPreview *self)
+on_save_clicked(KsPreviewCard *self)
 {
   ks_save_array(GTK_WIDGET(self), self->array, gtk_label_get_text(self->name));
 }
@@ -66,7 +66,7 @@ on_save_clicked(KsPreview *self)
 static void
 save_as(GtkWidget *widget, const char *action, GVariant *extension)
 {
-  KsPreview *self = KS_PREVIEW(widget);
+  KsPreviewCard *self = KS_PREVIEW_CARD(widget);
 
   ks_save_array_as(widget, self->array, gtk_label_get_text(self->name),
                    g_variant_get_string(extension, NULL));
@@ -81,22 +81,22 @@ set_label(gpointer widget, char *label)
 }
 
 static void
-show_saved(KsPreview *self, KsExhibit *exhibit)
+show_saved(KsPreviewCard *self, KsBufferPreview *shown)
 {
-  self->thumbnail = g_steal_pointer(&exhibit->sketch);
-  gtk_label_set_text(self->facts, exhibit->facts);
+  self->thumbnail = g_steal_pointer(&shown->preview);
+  gtk_label_set_text(self->facts, shown->facts);
   gtk_widget_set_visible(GTK_WIDGET(self->area), self->thumbnail != NULL);
   gtk_widget_set_can_target(GTK_WIDGET(self->area), FALSE);
   gtk_widget_set_visible(gtk_widget_get_parent(self->view), FALSE);
 }
 
 GtkWidget *
-ks_preview_new(KsResult *result, KsExhibit *exhibit)
+ks_preview_card_new(KsResult *result, KsBufferPreview *shown)
 {
-  KsPreview *self = g_object_new(KS_TYPE_PREVIEW, NULL);
-  const char *name = exhibit->name;
-  KsArray *array = exhibit->array;
-  gboolean is_output = exhibit->is_output;
+  KsPreviewCard *self = g_object_new(KS_TYPE_PREVIEW_CARD, NULL);
+  const char *name = shown->name;
+  KsArray *array = shown->array;
+  gboolean is_output = shown->is_output;
 
   gtk_label_set_text(self->name, name);
   gtk_label_set_text(self->role, is_output ? _("Output") : _("Input"));
@@ -104,7 +104,7 @@ ks_preview_new(KsResult *result, KsExhibit *exhibit)
       self->area,
       g_strdup_printf(is_output ? _("Preview of output %s") : _("Preview of input %s"), name));
   if (array == NULL) {
-    show_saved(self, exhibit);
+    show_saved(self, shown);
     return GTK_WIDGET(self);
   }
 
@@ -126,39 +126,39 @@ ks_preview_new(KsResult *result, KsExhibit *exhibit)
 }
 
 static void
-ks_preview_finalize(GObject *object)
+ks_preview_card_finalize(GObject *object)
 {
-  KsPreview *self = KS_PREVIEW(object);
+  KsPreviewCard *self = KS_PREVIEW_CARD(object);
 
   g_clear_pointer(&self->result, ks_result_unref);
   g_clear_pointer(&self->array, ks_array_unref);
-  g_clear_pointer(&self->thumbnail, ks_sketch_free);
-  G_OBJECT_CLASS(ks_preview_parent_class)->finalize(object);
+  g_clear_pointer(&self->thumbnail, ks_preview_free);
+  G_OBJECT_CLASS(ks_preview_card_parent_class)->finalize(object);
 }
 
 static void
-ks_preview_class_init(KsPreviewClass *klass)
+ks_preview_card_class_init(KsPreviewCardClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
-  G_OBJECT_CLASS(klass)->finalize = ks_preview_finalize;
+  G_OBJECT_CLASS(klass)->finalize = ks_preview_card_finalize;
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-preview-card.ui");
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, name);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, role);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, facts);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, save);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, area);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, view);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, saving);
-  gtk_widget_class_bind_template_child(widget_class, KsPreview, formats);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, name);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, role);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, facts);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, save);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, area);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, view);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, saving);
+  gtk_widget_class_bind_template_child(widget_class, KsPreviewCard, formats);
   gtk_widget_class_install_action(widget_class, "preview.save-as", "s", save_as);
   gtk_widget_class_bind_template_callback(widget_class, on_view_clicked);
   gtk_widget_class_bind_template_callback(widget_class, on_save_clicked);
 }
 
 static void
-ks_preview_init(KsPreview *self)
+ks_preview_card_init(KsPreviewCard *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self->area), "pointer");

@@ -5,9 +5,9 @@
 
 #include <adwaita.h>
 
-#define KS_TYPE_PREVIEW (ks_preview_get_type())
-G_DECLARE_FINAL_TYPE(KsPreview, ks_preview, KS, PREVIEW, AdwBin)
+#define KS_TYPE_PREVIEW_CARD (ks_preview_card_get_type())
+G_DECLARE_FINAL_TYPE(KsPreviewCard, ks_preview_card, KS, PREVIEW_CARD, AdwBin)
 
 /* An array can be opened in the viewer, and an output can be saved. The exhibit of a saved result
  * has been loaded, and gives up its sketch. */
-GtkWidget *ks_preview_new(KsResult *result, KsExhibit *exhibit);
+GtkWidget *ks_preview_card_new(KsResult *result, KsBufferPreview *shown);

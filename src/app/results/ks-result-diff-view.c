@@ -4,7 +4,7 @@
 #include "present/history/ks-result-diff.h"
 #include "present/ks-result-tables.h"
 
-struct _KsContrastView {
+struct _KsResultDiffView {
   AdwBin parent_instance;
 
   GtkLabel *runs, *sentence, *source;
@@ -12,10 +12,10 @@ struct _KsContrastView {
   GtkWidget *same_settings, *same_source;
 };
 
-G_DEFINE_FINAL_TYPE(KsContrastView, ks_contrast_view, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(KsResultDiffView, ks_result_diff_view, ADW_TYPE_BIN)
 
 static void
-show_source(KsContrastView *self, const char *changes)
+show_source(KsResultDiffView *self, const char *changes)
 {
   g_autoptr(PangoAttrList) tints = pango_attr_list_new();
 
@@ -39,42 +39,42 @@ show_source(KsContrastView *self, const char *changes)
 }
 
 void
-ks_contrast_view_set_runs(KsContrastView *self, const KsResult *earlier, const KsResult *later)
+ks_result_diff_view_set_runs(KsResultDiffView *self, const KsResult *earlier, const KsResult *later)
 {
-  g_autoptr(KsContrast) contrast = ks_contrast_new(earlier, later);
+  g_autoptr(KsResultDiff) diff = ks_result_diff_new(earlier, later);
   g_autofree char *first = ks_result_dup_time(earlier), *second = ks_result_dup_time(later);
   /* Translators: a kernel's name and the time of its run, twice. */
   g_autofree char *runs =
       g_strdup_printf(_("%s at %s, then %s at %s"), earlier->title, first, later->title, second);
-  gboolean same = contrast->differences->rows->len == 0;
+  gboolean same = diff->differences->rows->len == 0;
 
   gtk_label_set_text(self->runs, runs);
-  gtk_label_set_text(self->sentence, contrast->sentence);
-  ks_text_table_fill_grid(contrast->times, self->times);
-  ks_text_table_fill_grid(contrast->differences, self->differences);
+  gtk_label_set_text(self->sentence, diff->sentence);
+  ks_table_fill_grid(diff->times, self->times);
+  ks_table_fill_grid(diff->differences, self->differences);
   gtk_widget_set_visible(GTK_WIDGET(self->differences), !same);
   gtk_widget_set_visible(self->same_settings, same);
-  show_source(self, contrast->source_changes);
+  show_source(self, diff->source_changes);
 }
 
 static void
-ks_contrast_view_class_init(KsContrastViewClass *klass)
+ks_result_diff_view_class_init(KsResultDiffViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-result-diff-view.ui");
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, runs);
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, sentence);
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, source);
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, times);
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, differences);
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, same_settings);
-  gtk_widget_class_bind_template_child(widget_class, KsContrastView, same_source);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, runs);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, sentence);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, source);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, times);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, differences);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, same_settings);
+  gtk_widget_class_bind_template_child(widget_class, KsResultDiffView, same_source);
 }
 
 static void
-ks_contrast_view_init(KsContrastView *self)
+ks_result_diff_view_init(KsResultDiffView *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
 }

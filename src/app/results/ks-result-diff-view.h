@@ -5,8 +5,8 @@
 
 #include <adwaita.h>
 
-#define KS_TYPE_CONTRAST_VIEW (ks_contrast_view_get_type())
-G_DECLARE_FINAL_TYPE(KsContrastView, ks_contrast_view, KS, CONTRAST_VIEW, AdwBin)
+#define KS_TYPE_RESULT_DIFF_VIEW (ks_result_diff_view_get_type())
+G_DECLARE_FINAL_TYPE(KsResultDiffView, ks_result_diff_view, KS, RESULT_DIFF_VIEW, AdwBin)
 
-void ks_contrast_view_set_runs(KsContrastView *self, const KsResult *earlier,
-                               const KsResult *later);
+void ks_result_diff_view_set_runs(KsResultDiffView *self, const KsResult *earlier,
+                                  const KsResult *later);

@@ -19,7 +19,7 @@ struct _KsResultView {
   GtkWidget *studies, *data_section;
   GtkFlowBox *previews;
   KsDetails *details;
-  KsLimitView *limit;
+  KsBottleneckView *bottleneck;
   GtkWidget *printed_section;
   GtkTextBuffer *printed;
   GtkLabel *printed_dropped;
@@ -92,21 +92,21 @@ show_previews(KsResultView *self)
 
   /* Reading the arrays would take cores from the baseline while it is being timed. */
   if (!self->result->pending) {
-    g_autoptr(GPtrArray) exhibits = ks_exhibits_list(self->result);
+    g_autoptr(GPtrArray) buffers = ks_buffer_previews_list(self->result);
 
     /* Saved previews are few and small. */
     if (self->result->is_saved) {
-      g_ptr_array_set_size(exhibits, MIN((int)exhibits->len, KS_MAX_PREVIEWS));
-      ks_exhibits_load(exhibits);
+      g_ptr_array_set_size(buffers, MIN((int)buffers->len, KS_MAX_PREVIEWS));
+      ks_buffer_previews_load(buffers);
     }
     /* An input and an output share the whole width. */
-    gtk_flow_box_set_max_children_per_line(self->previews, CLAMP(exhibits->len, 2, 3));
-    ks_foreach (KsExhibit, exhibit, exhibits) {
-      GtkWidget *preview = ks_preview_new(self->result, exhibit);
+    gtk_flow_box_set_max_children_per_line(self->previews, CLAMP(buffers->len, 2, 3));
+    ks_foreach (KsBufferPreview, shown, buffers) {
+      GtkWidget *preview = ks_preview_card_new(self->result, shown);
 
       gtk_flow_box_insert(self->previews, preview, -1);
       gtk_accessible_update_property(GTK_ACCESSIBLE(gtk_widget_get_parent(preview)),
-                                     GTK_ACCESSIBLE_PROPERTY_LABEL, exhibit->name, -1);
+                                     GTK_ACCESSIBLE_PROPERTY_LABEL, shown->name, -1);
     }
   }
   gtk_widget_set_visible(self->data_section, gtk_widget_get_first_child(previews) != NULL);
@@ -143,7 +143,7 @@ ks_result_view_set_result(KsResultView *self, KsResult *result)
   show_chart(self);
   /* Studies are of the open experiment, which a saved result need not be. */
   gtk_widget_set_visible(self->studies, !result->is_saved);
-  ks_limit_view_set_result(self->limit, result);
+  ks_bottleneck_view_set_result(self->bottleneck, result);
   show_previews(self);
   ks_details_set_result(self->details, result);
   show_printed(self);
@@ -176,7 +176,7 @@ ks_result_view_class_init(KsResultViewClass *klass)
 
   G_OBJECT_CLASS(klass)->dispose = ks_result_view_dispose;
   g_type_ensure(KS_TYPE_DETAILS);
-  g_type_ensure(KS_TYPE_LIMIT_VIEW);
+  g_type_ensure(KS_TYPE_BOTTLENECK_VIEW);
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-result-view.ui");
   gtk_widget_class_bind_template_child(widget_class, KsResultView, scroller);
@@ -189,7 +189,7 @@ ks_result_view_class_init(KsResultViewClass *klass)
   gtk_widget_class_bind_template_child(widget_class, KsResultView, data_section);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, previews);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, details);
-  gtk_widget_class_bind_template_child(widget_class, KsResultView, limit);
+  gtk_widget_class_bind_template_child(widget_class, KsResultView, bottleneck);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, printed_section);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, printed);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, printed_dropped);

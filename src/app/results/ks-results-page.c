@@ -228,7 +228,7 @@ present(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   KsResultsPage *self = KS_RESULTS_PAGE(widget);
 
-  ks_projector_present(widget, self->finished, self->pictures);
+  ks_presentation_window_present(widget, self->finished, self->pictures);
 }
 
 static void export(GtkWidget *widget, const char *action, GVariant *extension)

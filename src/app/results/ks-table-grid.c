@@ -16,9 +16,9 @@ add_cell(GtkGrid *grid, int column, int row, const char *text, const char *style
 }
 
 static void
-add_row(const KsTextTable *table, GtkGrid *grid, int index)
+add_row(const KsTable *table, GtkGrid *grid, int index)
 {
-  const KsTextRow *row = table->rows->pdata[index];
+  const KsTableRow *row = table->rows->pdata[index];
 
   add_cell(grid, 0, index + 1, row->title, row->is_part ? "result-part" : "heading");
   for (int i = 0; row->cells[i] != NULL; i++) {
@@ -33,7 +33,7 @@ add_row(const KsTextTable *table, GtkGrid *grid, int index)
 }
 
 void
-ks_text_table_fill_grid(const KsTextTable *table, GtkGrid *grid)
+ks_table_fill_grid(const KsTable *table, GtkGrid *grid)
 {
   GtkWidget *child;
 
@@ -48,13 +48,13 @@ ks_text_table_fill_grid(const KsTextTable *table, GtkGrid *grid)
 }
 
 void
-ks_text_table_present(const KsTextTable *table, const char *title, GtkWidget *parent)
+ks_table_present(const KsTable *table, const char *title, GtkWidget *parent)
 {
   g_autoptr(GtkBuilder) builder =
       gtk_builder_new_from_resource("/org/kernelscope/Kernelscope/results/table-window.ui");
   GObject *window = gtk_builder_get_object(builder, "window");
 
-  ks_text_table_fill_grid(table, GTK_GRID(gtk_builder_get_object(builder, "grid")));
+  ks_table_fill_grid(table, GTK_GRID(gtk_builder_get_object(builder, "grid")));
   g_object_set(window, "title", title, "transient-for", gtk_widget_get_root(parent), NULL);
   gtk_window_present(GTK_WINDOW(window));
   gtk_widget_grab_focus(GTK_WIDGET(gtk_builder_get_object(builder, "scroller")));

@@ -43,42 +43,42 @@ run_sweep(KsStudyWindow *window, gpointer job, GCancellable *cancellable, GError
 static gboolean
 save_sweep(gpointer sweep, const char *path, GError **error)
 {
-  return ks_exhibit_save(&ks_sweep_exhibit, sweep, path, error);
+  return ks_study_presenter_save(&ks_sweep_presenter, sweep, path, error);
 }
 
 static void
-on_device(KsLineup *lineup, gpointer window)
+on_device(KsRanking *ranking, gpointer window)
 {
-  ks_study_window_post_update(window, lineup);
+  ks_study_window_post_update(window, ranking);
 }
 
 static gboolean
 run_all_devices(KsStudyWindow *window, gpointer job, GCancellable *cancellable, GError **error)
 {
   KsRunRequest request = report_to(window, job);
-  KsLineup *lineup = ks_run_all_devices(&request, on_device, cancellable, error);
+  KsRanking *ranking = ks_run_all_devices(&request, on_device, cancellable, error);
 
-  if (lineup != NULL)
-    ks_study_window_post_update(window, lineup);
-  return lineup != NULL;
+  if (ranking != NULL)
+    ks_study_window_post_update(window, ranking);
+  return ranking != NULL;
 }
 
 static gboolean
-save_lineup(gpointer lineup, const char *path, GError **error)
+save_ranking(gpointer ranking, const char *path, GError **error)
 {
-  return ks_exhibit_save(&ks_lineup_exhibit, lineup, path, error);
+  return ks_study_presenter_save(&ks_ranking_presenter, ranking, path, error);
 }
 
 static void
-open_study(GtkWidget *parent, const char *title, const KsStudy *study, const KsExhibit *exhibit,
-           KsRunRequest *request)
+open_study(GtkWidget *parent, const char *title, const KsStudy *study,
+           const KsStudyPresenter *presenter, KsRunRequest *request)
 {
   const KsExperiment *experiment = request->experiment;
   g_autofree char *name = ks_experiment_dup_source_name(experiment);
 
   ks_study_window_open(parent, title,
                        *experiment->title != '\0' ? ks_example_translate(experiment->title) : name,
-                       ks_exhibit_view_new(exhibit), study, request);
+                       ks_study_view_new(presenter), study, request);
 }
 
 void
@@ -87,13 +87,13 @@ ks_open_sweep(GtkWidget *parent, KsRunRequest *request)
   static const KsStudy study = {
       .run = run_sweep,
       .free_job = ks_run_request_free,
-      .show = ks_exhibit_view_show,
+      .show = ks_study_view_show,
       .free_update = (GDestroyNotify)ks_sweep_free,
       .save = save_sweep,
       .formats = {"png", "svg", "pdf", "csv", "json"},
   };
 
-  open_study(parent, _("Break-Even"), &study, &ks_sweep_exhibit, request);
+  open_study(parent, _("Break-Even"), &study, &ks_sweep_presenter, request);
 }
 
 void
@@ -102,11 +102,11 @@ ks_open_all_devices(GtkWidget *parent, KsRunRequest *request)
   static const KsStudy study = {
       .run = run_all_devices,
       .free_job = ks_run_request_free,
-      .show = ks_exhibit_view_show,
-      .free_update = (GDestroyNotify)ks_lineup_free,
-      .save = save_lineup,
+      .show = ks_study_view_show,
+      .free_update = (GDestroyNotify)ks_ranking_free,
+      .save = save_ranking,
       .formats = {"png", "svg", "pdf", "csv", "json"},
   };
 
-  open_study(parent, _("All Devices"), &study, &ks_lineup_exhibit, request);
+  open_study(parent, _("All Devices"), &study, &ks_ranking_presenter, request);
 }

@@ -2,7 +2,7 @@
 
 #include "app/ks-theme.h"
 
-struct _KsExhibitView {
+struct _KsStudyView {
   GtkBox parent_instance;
 
   GtkLabel *heading, *sentence, *method;
@@ -10,20 +10,20 @@ struct _KsExhibitView {
   GtkGrid *table;
   GtkBox *remarks;
 
-  const KsExhibit *exhibit;
+  const KsStudyPresenter *presenter;
   gconstpointer study;
 };
 
-G_DEFINE_FINAL_TYPE(KsExhibitView, ks_exhibit_view, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(KsStudyView, ks_study_view, GTK_TYPE_BOX)
 
 static void
 draw_chart(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  KsExhibitView *self = data;
+  KsStudyView *self = data;
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
   if (self->study != NULL)
-    self->exhibit->draw(self->study, &canvas, width);
+    self->presenter->draw(self->study, &canvas, width);
 }
 
 static void
@@ -36,7 +36,7 @@ empty(gpointer parent)
 }
 
 static void
-show_table(KsExhibitView *self, GPtrArray *rows)
+show_table(KsStudyView *self, GPtrArray *rows)
 {
   empty(self->table);
   for (int row = 0; row < (int)rows->len; row++) {
@@ -61,16 +61,16 @@ show_table(KsExhibitView *self, GPtrArray *rows)
 }
 
 void
-ks_exhibit_view_show(GtkWidget *view, gpointer study)
+ks_study_view_show(GtkWidget *view, gpointer study)
 {
-  KsExhibitView *self = KS_EXHIBIT_VIEW(view);
-  g_autoptr(KsSheet) sheet = self->exhibit->describe(study);
+  KsStudyView *self = KS_STUDY_VIEW(view);
+  g_autoptr(KsSheet) sheet = self->presenter->describe(study);
 
   self->study = study;
   gtk_label_set_text(self->heading, sheet->heading);
   gtk_label_set_text(self->sentence, sheet->sentence);
   gtk_label_set_text(self->method, sheet->method);
-  gtk_drawing_area_set_content_height(self->chart, (int)self->exhibit->get_height(study));
+  gtk_drawing_area_set_content_height(self->chart, (int)self->presenter->get_height(study));
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->chart), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                  sheet->sentence, -1);
   gtk_widget_queue_draw(GTK_WIDGET(self->chart));
@@ -87,33 +87,33 @@ ks_exhibit_view_show(GtkWidget *view, gpointer study)
 }
 
 static void
-ks_exhibit_view_class_init(KsExhibitViewClass *klass)
+ks_study_view_class_init(KsStudyViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/studies/ks-study-view.ui");
-  gtk_widget_class_bind_template_child(widget_class, KsExhibitView, heading);
-  gtk_widget_class_bind_template_child(widget_class, KsExhibitView, sentence);
-  gtk_widget_class_bind_template_child(widget_class, KsExhibitView, method);
-  gtk_widget_class_bind_template_child(widget_class, KsExhibitView, chart);
-  gtk_widget_class_bind_template_child(widget_class, KsExhibitView, table);
-  gtk_widget_class_bind_template_child(widget_class, KsExhibitView, remarks);
+  gtk_widget_class_bind_template_child(widget_class, KsStudyView, heading);
+  gtk_widget_class_bind_template_child(widget_class, KsStudyView, sentence);
+  gtk_widget_class_bind_template_child(widget_class, KsStudyView, method);
+  gtk_widget_class_bind_template_child(widget_class, KsStudyView, chart);
+  gtk_widget_class_bind_template_child(widget_class, KsStudyView, table);
+  gtk_widget_class_bind_template_child(widget_class, KsStudyView, remarks);
 }
 
 static void
-ks_exhibit_view_init(KsExhibitView *self)
+ks_study_view_init(KsStudyView *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  gtk_drawing_area_set_content_width(self->chart, KS_EXHIBIT_MIN_WIDTH);
+  gtk_drawing_area_set_content_width(self->chart, KS_STUDY_PRESENTER_MIN_WIDTH);
   ks_theme_draw_with(self->chart, draw_chart, self);
 }
 
 GtkWidget *
-ks_exhibit_view_new(const KsExhibit *exhibit)
+ks_study_view_new(const KsStudyPresenter *presenter)
 {
-  KsExhibitView *self = g_object_new(KS_TYPE_EXHIBIT_VIEW, NULL);
+  KsStudyView *self = g_object_new(KS_TYPE_STUDY_VIEW, NULL);
 
-  self->exhibit = exhibit;
+  self->presenter = presenter;
   return GTK_WIDGET(self);
 }

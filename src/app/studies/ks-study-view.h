@@ -5,10 +5,10 @@
 
 #include <adwaita.h>
 
-#define KS_TYPE_EXHIBIT_VIEW (ks_exhibit_view_get_type())
-G_DECLARE_FINAL_TYPE(KsExhibitView, ks_exhibit_view, KS, EXHIBIT_VIEW, GtkBox)
+#define KS_TYPE_STUDY_VIEW (ks_study_view_get_type())
+G_DECLARE_FINAL_TYPE(KsStudyView, ks_study_view, KS, STUDY_VIEW, GtkBox)
 
-GtkWidget *ks_exhibit_view_new(const KsExhibit *exhibit);
+GtkWidget *ks_study_view_new(const KsStudyPresenter *presenter);
 
 /* In the shape of KsStudy's `show`. `study` is borrowed until the next call. */
-void ks_exhibit_view_show(GtkWidget *view, gpointer study);
+void ks_study_view_show(GtkWidget *view, gpointer study);

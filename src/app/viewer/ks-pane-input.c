@@ -75,7 +75,7 @@ on_drag_begun(KsPane *self, double x, double y, GtkGestureSingle *drag)
   gtk_widget_grab_focus(GTK_WIDGET(self->picture));
   self->drags_window = gtk_gesture_single_get_current_button(drag) == GDK_BUTTON_SECONDARY ||
                        (held & GDK_SHIFT_MASK);
-  self->tone_before_drag = self->tone;
+  self->colours_before_drag = self->colours;
   self->dragged[0] = self->dragged[1] = 0;
 }
 
@@ -83,7 +83,7 @@ static void
 on_dragged(KsPane *self, double dx, double dy)
 {
   if (self->drags_window) {
-    const KsTone *before = &self->tone_before_drag;
+    const KsColourScale *before = &self->colours_before_drag;
     double half = (before->high / 2 - before->low / 2) * exp2(dx / WINDOW_PIXELS);
     double level = before->low / 2 + before->high / 2;
 

@@ -14,9 +14,9 @@ struct _KsPane {
 
   KsView *view;
   KsLayer layer;
-  KsSurvey *survey; /* NULL until the layer has been read */
+  KsLayerStats *stats; /* NULL until the layer has been read */
   GCancellable *cancellable;
-  KsTone tone;
+  KsColourScale colours;
 
   gboolean following; /* the scroll bars are being set from the view */
   guint resize_source;
@@ -24,7 +24,7 @@ struct _KsPane {
   double pointer[2], dragged[2];
   double wheel; /* the part of a slice that smooth scrolling has left over */
   gboolean drags_window, drags_low;
-  KsTone tone_before_drag;
+  KsColourScale colours_before_drag;
 };
 
 /* For what the user did. A window that is empty or not finite is ignored. */

@@ -19,21 +19,21 @@ show_number(GtkEditable *entry, double number, double width)
   g_object_set_data_full(G_OBJECT(entry), "shown", g_steal_pointer(&text), g_free);
 }
 
-const KsTone *
-ks_pane_get_tone(KsPane *self)
+const KsColourScale *
+ks_pane_get_colours(KsPane *self)
 {
-  return self->survey != NULL ? &self->tone : NULL;
+  return self->stats != NULL ? &self->colours : NULL;
 }
 
 void
-ks_pane_set_tone(KsPane *self, const KsTone *tone)
+ks_pane_set_colours(KsPane *self, const KsColourScale *colours)
 {
-  double width = tone->high - tone->low;
+  double width = colours->high - colours->low;
 
-  self->tone = *tone;
-  show_number(self->level, tone->low / 2 + tone->high / 2, width);
+  self->colours = *colours;
+  show_number(self->level, colours->low / 2 + colours->high / 2, width);
   show_number(self->width, width, width);
-  g_simple_action_set_state(self->map_action, g_variant_new_int32(tone->map));
+  g_simple_action_set_state(self->map_action, g_variant_new_int32(colours->map));
   gtk_widget_queue_draw(GTK_WIDGET(self->picture));
   gtk_widget_queue_draw(GTK_WIDGET(self->histogram));
 }
@@ -41,9 +41,9 @@ ks_pane_set_tone(KsPane *self, const KsTone *tone)
 void
 ks_pane_change_window(KsPane *self, double low, double high)
 {
-  if (self->survey == NULL || !isfinite(low) || !isfinite(high) || low >= high)
+  if (self->stats == NULL || !isfinite(low) || !isfinite(high) || low >= high)
     return;
-  ks_pane_set_tone(self, &(KsTone){low, high, self->tone.map});
+  ks_pane_set_colours(self, &(KsColourScale){low, high, self->colours.map});
   g_signal_emit_by_name(self, "tone-changed");
 }
 
@@ -54,13 +54,13 @@ apply_entry(GtkEditable *entry, KsPane *self)
   char *end;
   double number = g_strtod(text, &end);
 
-  if (self->survey == NULL || g_strcmp0(text, g_object_get_data(G_OBJECT(entry), "shown")) == 0) {
+  if (self->stats == NULL || g_strcmp0(text, g_object_get_data(G_OBJECT(entry), "shown")) == 0) {
     gtk_widget_remove_css_class(GTK_WIDGET(entry), "error");
     return;
   }
 
-  double level = entry == self->level ? number : self->tone.low / 2 + self->tone.high / 2;
-  double half = entry == self->width ? number / 2 : self->tone.high / 2 - self->tone.low / 2;
+  double level = entry == self->level ? number : self->colours.low / 2 + self->colours.high / 2;
+  double half = entry == self->width ? number / 2 : self->colours.high / 2 - self->colours.low / 2;
   /* A window that is accepted clears the mark. */
   gtk_widget_add_css_class(GTK_WIDGET(entry), "error");
   if (end != text && *end == '\0')
@@ -79,8 +79,8 @@ draw_histogram(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointe
   KsPane *self = data;
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
-  if (self->survey != NULL)
-    ks_tone_draw(&self->tone, self->survey, &canvas, width, height);
+  if (self->stats != NULL)
+    ks_colour_scale_draw(&self->colours, self->stats, &canvas, width, height);
 }
 
 static double
@@ -88,7 +88,7 @@ histogram_value_at(KsPane *self, double x)
 {
   double share = x / gtk_widget_get_width(GTK_WIDGET(self->histogram));
 
-  return self->survey->min * (1 - share) + self->survey->max * share;
+  return self->stats->min * (1 - share) + self->stats->max * share;
 }
 
 static void
@@ -102,16 +102,16 @@ on_edge_dragged(GtkGestureDrag *drag, double dx, double dy, KsPane *self)
   if (self->layer.minus != NULL)
     ks_pane_change_window(self, -fabs(value), fabs(value));
   else if (self->drags_low)
-    ks_pane_change_window(self, value, self->tone.high);
+    ks_pane_change_window(self, value, self->colours.high);
   else
-    ks_pane_change_window(self, self->tone.low, value);
+    ks_pane_change_window(self, self->colours.low, value);
 }
 
 static void
 on_edge_taken(GtkGestureDrag *drag, double x, double y, KsPane *self)
 {
-  double low = fmax(self->tone.low, self->survey->min),
-         high = fmin(self->tone.high, self->survey->max);
+  double low = fmax(self->colours.low, self->stats->min),
+         high = fmin(self->colours.high, self->stats->max);
 
   self->drags_low = histogram_value_at(self, x) < low / 2 + high / 2;
   on_edge_dragged(drag, 0, 0, self);
@@ -121,10 +121,10 @@ static void
 fit(GSimpleAction *action, GVariant *full, gpointer data)
 {
   KsPane *self = data;
-  KsTone tone = self->tone;
+  KsColourScale colours = self->colours;
 
-  ks_tone_fit(&tone, &self->layer, self->survey, g_variant_get_boolean(full));
-  ks_pane_change_window(self, tone.low, tone.high);
+  ks_colour_scale_fit(&colours, &self->layer, self->stats, g_variant_get_boolean(full));
+  ks_pane_change_window(self, colours.low, colours.high);
 }
 
 static void
@@ -141,8 +141,8 @@ use_map(GSimpleAction *action, GVariant *map, gpointer data)
 {
   KsPane *self = data;
 
-  self->tone.map = g_variant_get_int32(map);
-  ks_pane_change_window(self, self->tone.low, self->tone.high);
+  self->colours.map = g_variant_get_int32(map);
+  ks_pane_change_window(self, self->colours.low, self->colours.high);
 }
 
 static void
@@ -157,29 +157,29 @@ go_to_extreme(GSimpleAction *action, GVariant *highest, gpointer data)
   KsPane *self = data;
 
   ks_pane_go_to(self,
-                g_variant_get_boolean(highest) ? self->survey->max_index : self->survey->min_index);
+                g_variant_get_boolean(highest) ? self->stats->max_index : self->stats->min_index);
 }
 
 static void
 show_histogram_table(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   KsPane *self = data;
-  const KsSurvey *survey = self->survey;
-  g_autoptr(KsTextTable) table = ks_text_table_new();
+  const KsLayerStats *stats = self->stats;
+  g_autoptr(KsTable) table = ks_table_new();
   g_autofree char *title = g_strdup_printf(_("Histogram: %s"), gtk_label_get_text(self->title));
 
   g_ptr_array_add(table->columns, g_strdup(_("Values sampled")));
-  for (guint i = 0; i < survey->n_bins; i++) {
-    double from = (double)i / survey->n_bins, to = (i + 1.0) / survey->n_bins;
-    g_autofree char *count = ks_format_count(survey->bins[i]);
+  for (guint i = 0; i < stats->n_bins; i++) {
+    double from = (double)i / stats->n_bins, to = (i + 1.0) / stats->n_bins;
+    g_autofree char *count = ks_format_count(stats->bins[i]);
     g_autofree char *range =
-        g_strdup_printf(_("From %g to %g"), survey->min * (1 - from) + survey->max * from,
-                        survey->min * (1 - to) + survey->max * to);
+        g_strdup_printf(_("From %g to %g"), stats->min * (1 - from) + stats->max * from,
+                        stats->min * (1 - to) + stats->max * to);
 
-    if (survey->bins[i] > 0)
-      ks_text_table_add(table, range, TRUE, (const char *[]){count});
+    if (stats->bins[i] > 0)
+      ks_table_add(table, range, TRUE, (const char *[]){count});
   }
-  ks_text_table_present(table, title, GTK_WIDGET(self));
+  ks_table_present(table, title, GTK_WIDGET(self));
 }
 
 void

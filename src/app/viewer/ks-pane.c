@@ -11,14 +11,14 @@ draw_picture(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer 
   KsPane *self = data;
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
-  if (self->survey == NULL)
+  if (self->stats == NULL)
     return;
   if (self->view->mode == KS_VIEW_TABLE)
     ks_cells_draw(self->view, &self->layer, &canvas);
   else if (self->view->mode == KS_VIEW_PLOT)
-    ks_plot_draw(self->view, &self->layer, self->survey, &self->tone, &canvas);
+    ks_plot_draw(self->view, &self->layer, self->stats, &self->colours, &canvas);
   else
-    ks_slice_draw(self->view, &self->layer, &self->tone, &canvas);
+    ks_slice_draw(self->view, &self->layer, &self->colours, &canvas);
 }
 
 /* A layer of its own, so that moving the pointer reads no slice. */
@@ -28,7 +28,7 @@ draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer da
   KsPane *self = data;
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
-  if (self->survey != NULL)
+  if (self->stats != NULL)
     ks_probe_draw(self->view, &canvas);
 }
 
@@ -131,7 +131,7 @@ static void
 add_to_legend(KsPane *self, KsSpecial special)
 {
   const char *names[] = {"NaN", "+∞", "−∞"};
-  g_autofree char *count = ks_format_count(self->survey->n_special[special]);
+  g_autofree char *count = ks_format_count(self->stats->n_special[special]);
   g_autofree char *markup =
       g_markup_printf_escaped("<span foreground='#%06x'>■</span> %s: %s",
                               ks_special_get_colour(special), names[special], count);
@@ -140,39 +140,39 @@ add_to_legend(KsPane *self, KsSpecial special)
   GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", text, "tooltip-text", label, NULL);
 
   gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "t",
-                                   (guint64)self->survey->first_special[special]);
+                                   (guint64)self->stats->first_special[special]);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "pane.go-to");
   gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   gtk_box_append(GTK_BOX(self->legend), button);
 }
 
 static void
-survey_in_thread(GTask *task, gpointer source, gpointer layer, GCancellable *cancellable)
+stats_in_thread(GTask *task, gpointer source, gpointer layer, GCancellable *cancellable)
 {
-  g_task_return_pointer(task, ks_survey_new(layer, cancellable), NULL);
+  g_task_return_pointer(task, ks_layer_stats_new(layer, cancellable), NULL);
 }
 
 static void
 on_surveyed(GObject *source, GAsyncResult *task, gpointer data)
 {
   g_autoptr(KsPane) self = data;
-  KsTone tone = {.map = self->layer.minus != NULL ? KS_MAP_DIVERGING : KS_MAP_GREY};
+  KsColourScale colours = {.map = self->layer.minus != NULL ? KS_MAP_DIVERGING : KS_MAP_GREY};
 
-  self->survey = g_task_propagate_pointer(G_TASK(task), NULL);
+  self->stats = g_task_propagate_pointer(G_TASK(task), NULL);
   if (g_cancellable_is_cancelled(self->cancellable))
     return;
 
-  const KsSurvey *survey = self->survey;
+  const KsLayerStats *stats = self->stats;
   guint64 n_special = 0;
   for (int special = 0; special < KS_N_SPECIALS; special++) {
-    n_special += survey->n_special[special];
-    if (survey->n_special[special] > 0)
+    n_special += stats->n_special[special];
+    if (stats->n_special[special] > 0)
       add_to_legend(self, special);
   }
-  if (self->layer.minus != NULL && survey->min == 0 && survey->max == 0 && n_special == 0)
+  if (self->layer.minus != NULL && stats->min == 0 && stats->max == 0 && n_special == 0)
     gtk_label_set_text(self->facts, _("identical"));
-  ks_tone_fit(&tone, &self->layer, survey, ks_grid_is_line(&self->view->grid));
-  ks_pane_set_tone(self, &tone);
+  ks_colour_scale_fit(&colours, &self->layer, stats, ks_grid_is_line(&self->view->grid));
+  ks_pane_set_colours(self, &colours);
   gtk_widget_set_visible(self->spinner, FALSE);
   gtk_widget_set_sensitive(self->controls, TRUE);
   ks_pane_refresh(self);
@@ -212,7 +212,7 @@ ks_pane_new(KsView *view, KsLayer layer, const char *title)
   g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_surveyed, g_object_ref(self));
   g_task_set_check_cancellable(task, FALSE);
   g_task_set_task_data(task, &self->layer, NULL);
-  g_task_run_in_thread(task, survey_in_thread);
+  g_task_run_in_thread(task, stats_in_thread);
   return self;
 }
 
@@ -245,7 +245,7 @@ ks_pane_finalize(GObject *object)
   /* Giving gigabytes back to the system takes long enough to be felt. */
   g_task_set_task_data(task, g_memdup2(&self->layer, sizeof self->layer), g_free);
   g_task_run_in_thread(task, release_in_thread);
-  g_clear_pointer(&self->survey, ks_survey_free);
+  g_clear_pointer(&self->stats, ks_layer_stats_free);
   g_object_unref(self->cancellable);
   G_OBJECT_CLASS(ks_pane_parent_class)->finalize(object);
 }

@@ -18,5 +18,5 @@ void ks_pane_refresh(KsPane *self);
 void ks_pane_refresh_probe(KsPane *self);
 
 /* NULL until the pane is ready. */
-const KsTone *ks_pane_get_tone(KsPane *self);
-void ks_pane_set_tone(KsPane *self, const KsTone *tone);
+const KsColourScale *ks_pane_get_colours(KsPane *self);
+void ks_pane_set_colours(KsPane *self, const KsColourScale *colours);

@@ -7,7 +7,7 @@ struct _KsThumbnail {
   GtkDrawingArea parent_instance;
 
   GTask *latest; /* only compared */
-  KsSketch *sketch;
+  KsPreview *preview;
 };
 
 G_DEFINE_FINAL_TYPE(KsThumbnail, ks_thumbnail, GTK_TYPE_DRAWING_AREA)
@@ -18,14 +18,14 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
   KsThumbnail *self = KS_THUMBNAIL(area);
   KsCanvas canvas = ks_theme_get_canvas(GTK_WIDGET(area), cr);
 
-  if (self->sketch != NULL)
-    ks_sketch_draw(self->sketch, &canvas, width, height);
+  if (self->preview != NULL)
+    ks_preview_draw(self->preview, &canvas, width, height);
 }
 
 static void
 make_in_thread(GTask *task, gpointer source, gpointer array, GCancellable *cancellable)
 {
-  g_task_return_pointer(task, ks_sketch_new(array), (GDestroyNotify)ks_sketch_free);
+  g_task_return_pointer(task, ks_preview_new(array), (GDestroyNotify)ks_preview_free);
 }
 
 static void
@@ -35,14 +35,14 @@ on_made(GObject *source, GAsyncResult *task, gpointer data)
 
   if (G_TASK(task) != self->latest)
     return;
-  self->sketch = g_task_propagate_pointer(G_TASK(task), NULL);
+  self->preview = g_task_propagate_pointer(G_TASK(task), NULL);
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 void
 ks_thumbnail_set_array(KsThumbnail *self, KsArray *array)
 {
-  g_clear_pointer(&self->sketch, ks_sketch_free);
+  g_clear_pointer(&self->preview, ks_preview_free);
   self->latest = NULL;
   gtk_widget_queue_draw(GTK_WIDGET(self));
   if (array == NULL)
@@ -57,7 +57,7 @@ ks_thumbnail_set_array(KsThumbnail *self, KsArray *array)
 static void
 ks_thumbnail_finalize(GObject *object)
 {
-  g_clear_pointer(&KS_THUMBNAIL(object)->sketch, ks_sketch_free);
+  g_clear_pointer(&KS_THUMBNAIL(object)->preview, ks_preview_free);
   G_OBJECT_CLASS(ks_thumbnail_parent_class)->finalize(object);
 }
 

@@ -78,19 +78,19 @@ refresh(KsViewerWindow *self, gboolean only_probe)
 }
 
 static void
-share_tone(KsViewerWindow *self, KsPane *source)
+share_colours(KsViewerWindow *self, KsPane *source)
 {
   KsPane *target = self->panes[source == self->panes[OTHER] ? SUBJECT : OTHER];
 
-  if (target != NULL && source != self->panes[DIFFERENCE] && ks_pane_get_tone(source) != NULL &&
+  if (target != NULL && source != self->panes[DIFFERENCE] && ks_pane_get_colours(source) != NULL &&
       gtk_check_button_get_active(self->same_window))
-    ks_pane_set_tone(target, ks_pane_get_tone(source));
+    ks_pane_set_colours(target, ks_pane_get_colours(source));
 }
 
 static void
 on_same_window_toggled(KsViewerWindow *self)
 {
-  share_tone(self, self->panes[OTHER]);
+  share_colours(self, self->panes[OTHER]);
 }
 
 /* One window suits a scan and its blur, but would hide a mask or an edge map of that scan. */
@@ -100,17 +100,17 @@ on_pane_ready(KsViewerWindow *self, KsPane *pane)
   if (self->panes[OTHER] == NULL || pane == self->panes[DIFFERENCE])
     return;
 
-  const KsTone *a = ks_pane_get_tone(self->panes[OTHER]),
-               *b = ks_pane_get_tone(self->panes[SUBJECT]);
+  const KsColourScale *a = ks_pane_get_colours(self->panes[OTHER]),
+                      *b = ks_pane_get_colours(self->panes[SUBJECT]);
   if (a == NULL || b == NULL)
     return;
 
-  KsTone both = {fmin(a->low, b->low), fmax(a->high, b->high), b->map};
+  KsColourScale both = {fmin(a->low, b->low), fmax(a->high, b->high), b->map};
   gboolean alike = fmin(a->high, b->high) - fmax(a->low, b->low) > (both.high - both.low) * 0.6;
   if (alike)
-    ks_pane_set_tone(self->panes[OTHER], &both);
+    ks_pane_set_colours(self->panes[OTHER], &both);
   gtk_check_button_set_active(self->same_window, alike);
-  share_tone(self, self->panes[OTHER]);
+  share_colours(self, self->panes[OTHER]);
 }
 
 static void
@@ -127,7 +127,7 @@ set_pane(KsViewerWindow *self, int slot, KsArray *array, KsArray *minus, const c
 
   self->view.cell_width = fmax(self->view.cell_width, width * (double)layer.channels);
   g_signal_connect_object(pane, "view-changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(pane, "tone-changed", G_CALLBACK(share_tone), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(pane, "tone-changed", G_CALLBACK(share_colours), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(pane, "ready", G_CALLBACK(on_pane_ready), self, G_CONNECT_SWAPPED);
   (slot == OTHER ? gtk_box_prepend : gtk_box_append)(self->pane_box, GTK_WIDGET(pane));
 }

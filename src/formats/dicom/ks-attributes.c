@@ -147,7 +147,7 @@ read_item(KsAttributes *attributes, const KsElements *items, const KsElement *it
 #define TEXT(field) ks_element_get_text(element, header->field, sizeof header->field)
 
 static void
-read_file_element(KsAttributes *attributes, const KsElement *element, KsHeader *header)
+read_file_element(KsAttributes *attributes, const KsElement *element, KsDicomHeader *header)
 {
   guint value = ks_element_get_short(element, 0);
 
@@ -240,7 +240,7 @@ read_file_element(KsAttributes *attributes, const KsElement *element, KsHeader *
 }
 
 KsAttributes
-ks_attributes_read(KsHeader *header, const guint8 *bytes, gsize size)
+ks_attributes_read(KsDicomHeader *header, const guint8 *bytes, gsize size)
 {
   KsAttributes attributes = {.elements = ks_elements_start(bytes, size),
                              .shared = {.header = header, .slope = 1},
@@ -256,7 +256,7 @@ ks_attributes_read(KsHeader *header, const guint8 *bytes, gsize size)
 }
 
 static void
-apply_palette(const KsAttributes *attributes, KsHeader *header)
+apply_palette(const KsAttributes *attributes, KsDicomHeader *header)
 {
   const KsElement *layout = &attributes->palette_layout;
   int count = (int)ks_element_get_short(layout, 0), first = (int)ks_element_get_short(layout, 1);
@@ -285,7 +285,7 @@ apply_palette(const KsAttributes *attributes, KsHeader *header)
 
 /* A dose grid lists where its planes lie along the normal. */
 static void
-apply_dose_offsets(const KsAttributes *attributes, KsHeader *header)
+apply_dose_offsets(const KsAttributes *attributes, KsDicomHeader *header)
 {
   g_autofree double *offsets = g_new(double, header->n_frames);
   double normal[3];
@@ -302,7 +302,7 @@ apply_dose_offsets(const KsAttributes *attributes, KsHeader *header)
 
 /* Nuclear medicine gives the first slice's position and a step. */
 static void
-apply_slice_spacing(const KsAttributes *attributes, KsHeader *header)
+apply_slice_spacing(const KsAttributes *attributes, KsDicomHeader *header)
 {
   double normal[3];
 
@@ -315,7 +315,7 @@ apply_slice_spacing(const KsAttributes *attributes, KsHeader *header)
 }
 
 void
-ks_attributes_apply(KsAttributes *attributes, KsHeader *header)
+ks_attributes_apply(KsAttributes *attributes, KsDicomHeader *header)
 {
   gboolean is_enhanced = attributes->per_frame.tag != 0;
   KsElements items = {0};

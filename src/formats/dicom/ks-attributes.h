@@ -14,10 +14,10 @@ typedef struct {
 } KsAttributes;
 
 /* Reads up to the pixels, if there are any. */
-KsAttributes ks_attributes_read(KsHeader *header, const guint8 *bytes, gsize size);
+KsAttributes ks_attributes_read(KsDicomHeader *header, const guint8 *bytes, gsize size);
 
 /* Fills in the header's frames, which must exist, and its palette. */
-void ks_attributes_apply(KsAttributes *attributes, KsHeader *header);
+void ks_attributes_apply(KsAttributes *attributes, KsDicomHeader *header);
 
 /* The unit normal of a frame that has an orientation. */
 void ks_frame_get_normal(const KsFrame *frame, double normal[3]);

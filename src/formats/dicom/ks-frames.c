@@ -93,7 +93,7 @@ measure_gaps(const GPtrArray *frames)
 }
 
 static void
-note_gaps(KsSource *source, const GArray *gaps)
+note_gaps(KsDataSource *source, const GArray *gaps)
 {
   const double *gap = (const double *)gaps->data;
   double usual = gap[(gaps->len - 1) / 2], missing = 0;
@@ -108,18 +108,20 @@ note_gaps(KsSource *source, const GArray *gaps)
 
   guint count = (guint)MIN(missing, G_MAXINT);
   if (!regular)
-    ks_source_note(source,
-                   _("The slices are unevenly spaced, from %.4g to %.4g mm apart. The volume has "
-                     "their mean spacing."),
-                   gap[0], gap[gaps->len - 1]);
+    ks_data_source_note(
+        source,
+        _("The slices are unevenly spaced, from %.4g to %.4g mm apart. The volume has "
+          "their mean spacing."),
+        gap[0], gap[gaps->len - 1]);
   else if (count > 0)
-    ks_source_note(source,
-                   ngettext("%u slice seems to be missing: the spacing is %.4g mm, with a gap of "
-                            "%.4g mm. The volume has the mean spacing.",
-                            "%u slices seem to be missing: the spacing is %.4g mm, with gaps of up "
-                            "to %.4g mm. The volume has the mean spacing.",
-                            count),
-                   count, usual, gap[gaps->len - 1]);
+    ks_data_source_note(
+        source,
+        ngettext("%u slice seems to be missing: the spacing is %.4g mm, with a gap of "
+                 "%.4g mm. The volume has the mean spacing.",
+                 "%u slices seem to be missing: the spacing is %.4g mm, with gaps of up "
+                 "to %.4g mm. The volume has the mean spacing.",
+                 count),
+        count, usual, gap[gaps->len - 1]);
 }
 
 /* Times or echoes: if every place has as many frames, they become whole volumes in turn. */
@@ -142,7 +144,7 @@ split_repeats(GPtrArray *frames, guint n_places)
 }
 
 static void
-set_affine(KsSource *source, const GPtrArray *frames, guint n_slices, KsGeometry *geometry)
+set_affine(KsDataSource *source, const GPtrArray *frames, guint n_slices, KsGeometry *geometry)
 {
   const KsFrame *first = FRAME(frames, 0), *last = FRAME(frames, n_slices - 1);
   double normal[3], step[3], *spacing = geometry->spacing;
@@ -168,14 +170,15 @@ set_affine(KsSource *source, const GPtrArray *frames, guint n_slices, KsGeometry
   spacing[2] = sqrt(dot(step, step));
   double angle = acos(MIN(dot(step, normal) / spacing[2], 1)), tilt = angle * 180 / G_PI;
   if (tilt >= MIN_TILT && sin(angle) * spacing[2] * (n_slices - 1) > tolerance(spacing[0]))
-    ks_source_note(source,
-                   _("The slices are sheared by a gantry tilt of %.1f°. They were not resampled; "
-                     "the tilt is kept in the volume’s orientation."),
-                   tilt);
+    ks_data_source_note(
+        source,
+        _("The slices are sheared by a gantry tilt of %.1f°. They were not resampled; "
+          "the tilt is kept in the volume’s orientation."),
+        tilt);
 }
 
 KsShape
-ks_stack_arrange(KsSource *source, GPtrArray *frames, KsGeometry *geometry)
+ks_frames_arrange(KsDataSource *source, GPtrArray *frames, KsGeometry *geometry)
 {
   gboolean placed = sort(frames);
   const KsFrame *first = FRAME(frames, 0);
@@ -187,27 +190,30 @@ ks_stack_arrange(KsSource *source, GPtrArray *frames, KsGeometry *geometry)
       .spacing = {fabs(first->pixel_spacing[1]), fabs(first->pixel_spacing[0]),
                   fabs(first->slice_spacing != 0 ? first->slice_spacing : first->thickness)}};
   if (n_places == 1 && frames->len > 1 && first->header->n_frames < frames->len)
-    ks_source_note(source, placed ? _("The slices all lie at one position, so they are in the "
-                                      "order of their instance numbers.")
-                                  : _("The slices do not all say where they lie, so they are in "
-                                      "the order of their instance numbers."));
+    ks_data_source_note(source, placed
+                                    ? _("The slices all lie at one position, so they are in the "
+                                        "order of their instance numbers.")
+                                    : _("The slices do not all say where they lie, so they are in "
+                                        "the order of their instance numbers."));
 
   if (n_places > 1) {
     note_gaps(source, gaps);
     if (extra > 0 && split_repeats(frames, n_places)) {
       shape = (KsShape){2, {frames->len / n_places, n_places}};
-      ks_source_note(source,
-                     _("Each position has %u slices, such as times or echoes. They make a fourth "
-                       "axis."),
-                     frames->len / n_places);
+      ks_data_source_note(
+          source,
+          _("Each position has %u slices, such as times or echoes. They make a fourth "
+            "axis."),
+          frames->len / n_places);
     } else if (extra > 0) {
-      ks_source_note(source,
-                     ngettext("%u slice is doubled: it lies at the same position as another. Both "
-                              "were kept, so the spacing is not exact.",
-                              "%u slices are doubled: each lies at the same position as another. "
-                              "All were kept, so the spacing is not exact.",
-                              extra),
-                     extra);
+      ks_data_source_note(
+          source,
+          ngettext("%u slice is doubled: it lies at the same position as another. Both "
+                   "were kept, so the spacing is not exact.",
+                   "%u slices are doubled: each lies at the same position as another. "
+                   "All were kept, so the spacing is not exact.",
+                   extra),
+          extra);
     }
   }
   if (placed)

@@ -5,7 +5,7 @@
 
 /* Sorts a list of KsFrame. Returns the axes that come before a frame's own:
  * none, the slices, or repeats and slices. */
-KsShape ks_stack_arrange(KsSource *source, GPtrArray *frames, KsGeometry *geometry);
+KsShape ks_frames_arrange(KsDataSource *source, GPtrArray *frames, KsGeometry *geometry);
 
 /* Whether two frames face the same way, or neither says. */
 gboolean ks_frames_are_parallel(const KsFrame *a, const KsFrame *b);

@@ -23,13 +23,13 @@ static const struct {
 
 /* Without the preamble's mark, a file must start with a few elements of the first groups. */
 gboolean
-ks_header_recognize(const KsSource *source)
+ks_dicom_header_recognize(const KsDataSource *source)
 {
   KsElements elements = ks_elements_start(source->bytes, source->size);
   KsElement element;
   guint32 last = 0;
 
-  if (ks_source_has_bytes(source, PREAMBLE, "DICM", 4))
+  if (ks_data_source_has_bytes(source, PREAMBLE, "DICM", 4))
     return TRUE;
   for (int i = 0; i < 3; i++, last = element.tag) {
     if (!ks_elements_next(&elements, &element) || element.tag <= last ||
@@ -81,7 +81,7 @@ inflate_all(const guint8 *bytes, gsize size, GError **error)
 }
 
 static GBytes *
-get_data_set(const KsHeader *header, GMappedFile *file, GError **error)
+get_data_set(const KsDicomHeader *header, GMappedFile *file, GError **error)
 {
   g_autoptr(GBytes) whole = g_mapped_file_get_bytes(file);
   gsize size;
@@ -93,12 +93,12 @@ get_data_set(const KsHeader *header, GMappedFile *file, GError **error)
 }
 
 GBytes *
-ks_header_open(const KsHeader *header, GError **error)
+ks_dicom_header_open(const KsDicomHeader *header, GError **error)
 {
   if (header->inflated != NULL)
     return g_bytes_ref(header->inflated);
 
-  g_autoptr(GMappedFile) file = ks_source_map(&(KsSource){0}, header->path, error);
+  g_autoptr(GMappedFile) file = ks_data_source_map(&(KsDataSource){0}, header->path, error);
   g_autoptr(GBytes) data = file != NULL ? get_data_set(header, file, error) : NULL;
   if (data != NULL && g_bytes_get_size(data) != header->size)
     return ks_fail_null(error, KS_ERROR_FILE,
@@ -108,9 +108,9 @@ ks_header_open(const KsHeader *header, GError **error)
 
 /* The group before the data set, which says how that is packed. */
 static void
-read_meta(KsHeader *header, const KsSource *source)
+read_meta(KsDicomHeader *header, const KsDataSource *source)
 {
-  gsize start = ks_source_has_bytes(source, PREAMBLE, "DICM", 4) ? PREAMBLE + 4 : 0;
+  gsize start = ks_data_source_has_bytes(source, PREAMBLE, "DICM", 4) ? PREAMBLE + 4 : 0;
   KsElements elements = ks_elements_start(source->bytes + start, source->size - start);
   char syntax[KS_DICOM_TEXT] = "";
   KsElement element;
@@ -133,20 +133,20 @@ read_meta(KsHeader *header, const KsSource *source)
 }
 
 gsize
-ks_header_count(const KsHeader *header)
+ks_dicom_header_count(const KsDicomHeader *header)
 {
   return (gsize)header->rows * header->columns * header->samples;
 }
 
 gboolean
-ks_header_is_subsampled(const KsHeader *header)
+ks_dicom_header_is_subsampled(const KsDicomHeader *header)
 {
   return header->codec == KS_CODEC_NONE && header->samples == 3 && header->bits == 8 &&
          header->columns % 2 == 0 && g_str_has_suffix(header->photometric, "_422");
 }
 
 static gboolean
-check_layout(KsHeader *header, const KsAttributes *attributes, GError **error)
+check_layout(KsDicomHeader *header, const KsAttributes *attributes, GError **error)
 {
   const char *kind = header->is_float ? "f" : header->is_signed && header->bits > 1 ? "i" : "u";
 
@@ -154,7 +154,7 @@ check_layout(KsHeader *header, const KsAttributes *attributes, GError **error)
     return ks_fail(error, KS_ERROR_FILE,
                    _("This DICOM file has no pixel data: it is a report, a plan or an index, or "
                      "it is cut off. Choose a picture, or the folder that holds the slices."));
-  if (ks_header_count(header) == 0)
+  if (ks_dicom_header_count(header) == 0)
     return ks_fail(error, KS_ERROR_FILE,
                    _("The file does not say how large its picture is. Export it again."));
   if ((header->bits != 1 && header->bits % 8 != 0) || header->samples > 4 ||
@@ -188,7 +188,7 @@ count_fragments(const KsAttributes *attributes)
 }
 
 static gboolean
-fail_short(const KsHeader *header, double n_frames, GError **error)
+fail_short(const KsDicomHeader *header, double n_frames, GError **error)
 {
   return ks_fail(error, KS_ERROR_FILE,
                  _("The file is cut off or damaged: it claims %u × %u × %.0f pixels, and holds "
@@ -197,12 +197,12 @@ fail_short(const KsHeader *header, double n_frames, GError **error)
 }
 
 static gboolean
-check_extent(KsHeader *header, const KsAttributes *attributes, GError **error)
+check_extent(KsDicomHeader *header, const KsAttributes *attributes, GError **error)
 {
   double n_frames = MAX(attributes->n_frames, 1);
-  gsize frame_bits = ks_header_count(header) * header->bits;
+  gsize frame_bits = ks_dicom_header_count(header) * header->bits;
 
-  if (ks_header_is_subsampled(header))
+  if (ks_dicom_header_is_subsampled(header))
     frame_bits = frame_bits / 3 * 2;
 
   gsize held = header->codec != KS_CODEC_NONE ? count_fragments(attributes)
@@ -230,7 +230,7 @@ starts_picture(const KsElement *fragment)
 
 /* The table of offsets is often empty or wrong, so a frame is known by how it starts. */
 static gboolean
-find_fragments(KsHeader *header, const KsAttributes *attributes, const guint8 *bytes,
+find_fragments(KsDicomHeader *header, const KsAttributes *attributes, const guint8 *bytes,
                GError **error)
 {
   KsElements items = ks_elements_enter(&attributes->elements, &attributes->pixels);
@@ -252,7 +252,7 @@ find_fragments(KsHeader *header, const KsAttributes *attributes, const guint8 *b
 }
 
 static gboolean
-read_data_set(KsHeader *header, GBytes *data, GError **error)
+read_data_set(KsDicomHeader *header, GBytes *data, GError **error)
 {
   const guint8 *bytes = g_bytes_get_data(data, &header->size);
   KsAttributes attributes = ks_attributes_read(header, bytes, header->size);
@@ -275,18 +275,18 @@ read_data_set(KsHeader *header, GBytes *data, GError **error)
   return header->codec == KS_CODEC_NONE || find_fragments(header, &attributes, bytes, error);
 }
 
-KsHeader *
-ks_header_read(const char *path)
+KsDicomHeader *
+ks_dicom_header_read(const char *path)
 {
-  KsHeader *header = g_new0(KsHeader, 1);
-  KsSource source = {.path = path};
-  g_autoptr(GMappedFile) file = ks_source_map(&source, path, &header->error);
+  KsDicomHeader *header = g_new0(KsDicomHeader, 1);
+  KsDataSource source = {.path = path};
+  g_autoptr(GMappedFile) file = ks_data_source_map(&source, path, &header->error);
 
   header->path = path;
-  header->is_dicom = ks_source_has_extension(&source, ks_format_dicom.extensions);
+  header->is_dicom = ks_data_source_has_extension(&source, ks_format_dicom.extensions);
   if (file == NULL)
     return header;
-  if (!ks_header_recognize(&source)) {
+  if (!ks_dicom_header_recognize(&source)) {
     g_set_error(&header->error, KS_ERROR, KS_ERROR_FILE,
                 _("The file does not start as DICOM does: it is cut off, damaged or of another "
                   "kind. Copy or export it again."));
@@ -302,7 +302,7 @@ ks_header_read(const char *path)
 }
 
 void
-ks_header_free(KsHeader *header)
+ks_dicom_header_free(KsDicomHeader *header)
 {
   g_clear_error(&header->error);
   g_clear_pointer(&header->inflated, g_bytes_unref);
@@ -312,7 +312,7 @@ ks_header_free(KsHeader *header)
 }
 
 gboolean
-ks_header_blame(const KsHeader *header, const KsSource *source, GError **error)
+ks_dicom_header_blame(const KsDicomHeader *header, const KsDataSource *source, GError **error)
 {
   if (source->files != NULL) {
     g_autoptr(GFile) folder = g_file_new_for_path(source->path);

@@ -6,11 +6,11 @@
 
 #define KS_DICOM_TEXT 65
 
-typedef struct KsHeader KsHeader;
+typedef struct KsDicomHeader KsDicomHeader;
 
 /* Lengths are millimetres, and directions are DICOM's: to the left, the back and the head. */
 typedef struct {
-  const KsHeader *header;
+  const KsDicomHeader *header;
   gsize index;
   gsize offset, length; /* of its fragments in the data set, if it is compressed */
   double slope, intercept;
@@ -21,7 +21,7 @@ typedef struct {
   double depth; /* along the normal; set when the frames are ordered */
 } KsFrame;
 
-struct KsHeader {
+struct KsDicomHeader {
   const char *path;
   GError *error; /* why it gives no picture. The fields before the fault are still filled in */
   gboolean is_dicom;
@@ -46,22 +46,23 @@ struct KsHeader {
   KsFrame *frames;
 };
 
-gboolean ks_header_recognize(const KsSource *source);
+gboolean ks_dicom_header_recognize(const KsDataSource *source);
 
 /* Never NULL: see `error`. `path` must outlive it. Any thread may call it. */
-KsHeader *ks_header_read(const char *path);
-void ks_header_free(KsHeader *header);
+KsDicomHeader *ks_dicom_header_read(const char *path);
+void ks_dicom_header_free(KsDicomHeader *header);
 
 /* The data set again: a folder's files are not all kept in memory. */
-GBytes *ks_header_open(const KsHeader *header, GError **error);
+GBytes *ks_dicom_header_open(const KsDicomHeader *header, GError **error);
 
 /* The number of values in a frame. */
-gsize ks_header_count(const KsHeader *header);
+gsize ks_dicom_header_count(const KsDicomHeader *header);
 
 /* Whether uncompressed pixels come in pairs that share their colour. */
-gboolean ks_header_is_subsampled(const KsHeader *header);
+gboolean ks_dicom_header_is_subsampled(const KsDicomHeader *header);
 
 /* Puts the file's name before an error, if `source` is its folder. Is FALSE. */
-gboolean ks_header_blame(const KsHeader *header, const KsSource *source, GError **error);
+gboolean ks_dicom_header_blame(const KsDicomHeader *header, const KsDataSource *source,
+                               GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsHeader, ks_header_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsDicomHeader, ks_dicom_header_free)

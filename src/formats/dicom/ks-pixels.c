@@ -49,7 +49,7 @@ decode_jpeg(const KsFrame *frame, const GByteArray *stream, guint8 *values, GErr
 {
   static GOnce once = G_ONCE_INIT;
   KsDecodeFunc *decode = (KsDecodeFunc *)g_once(&once, load_decoder, NULL);
-  const KsHeader *header = frame->header;
+  const KsDicomHeader *header = frame->header;
   KsPicture picture = {header->codec, header->rows, header->columns, header->samples,
                        header->bits,  stream->data, stream->len};
 
@@ -83,7 +83,7 @@ unpack_runs(const guint8 *at, const guint8 *end, guint8 *to, gsize stride, gsize
 
 /* Each byte of each sample is a segment of its own, the most significant first. */
 static gboolean
-decode_rle(const KsHeader *header, const GByteArray *stream, guint8 *values)
+decode_rle(const KsDicomHeader *header, const GByteArray *stream, guint8 *values)
 {
   gsize size = ks_dtype_size(header->dtype), n_segments = size * header->samples;
   guint32 table[RLE_HEADER / 4];
@@ -123,8 +123,8 @@ read_compressed(const KsFrame *frame, const guint8 *bytes, guint8 *values, GErro
 static void
 read_plain(const KsFrame *frame, const guint8 *bytes, guint8 *values)
 {
-  const KsHeader *header = frame->header;
-  gsize count = ks_header_count(header), size = ks_dtype_size(header->dtype);
+  const KsDicomHeader *header = frame->header;
+  gsize count = ks_dicom_header_count(header), size = ks_dtype_size(header->dtype);
   gsize first = frame->index * count, last = header->size - header->pixels - 1;
   gboolean planar = header->planar && header->samples > 1;
   gboolean swapped = header->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
@@ -135,7 +135,7 @@ read_plain(const KsFrame *frame, const guint8 *bytes, guint8 *values)
   if (header->bits == 1) {
     for (gsize i = 0; i < count; i++)
       values[i] = bytes[MIN((first + i) / 8 ^ flip, last)] >> (first + i) % 8 & 1;
-  } else if (ks_header_is_subsampled(header)) {
+  } else if (ks_dicom_header_is_subsampled(header)) {
     for (gsize i = 0; i < count / 3; i++) {
       const guint8 *pair = bytes + first / 3 * 2 + i / 2 * 4;
 
@@ -161,9 +161,9 @@ read_plain(const KsFrame *frame, const guint8 *bytes, guint8 *values)
 
 /* The other bits may hold an overlay, or lack the sign. */
 KS_VECTORISED static void
-keep_stored_bits(const KsHeader *header, gpointer values)
+keep_stored_bits(const KsDicomHeader *header, gpointer values)
 {
-  gsize count = ks_header_count(header);
+  gsize count = ks_dicom_header_count(header);
   guint32 mask = (1U << header->bits_stored) - 1;
   guint32 sign = header->is_signed ? mask / 2 + 1 : 0;
   gboolean raised = header->codec <= KS_CODEC_RLE && header->high_bit >= header->bits_stored &&
@@ -188,7 +188,7 @@ keep_stored_bits(const KsHeader *header, gpointer values)
 }
 
 gboolean
-ks_pixels_are_ybr(const KsHeader *header)
+ks_pixels_are_ybr(const KsDicomHeader *header)
 {
   return header->samples == 3 && header->dtype == KS_UINT8 &&
          g_str_has_prefix(header->photometric, "YBR_FULL");
@@ -210,8 +210,8 @@ ybr_to_rgb(guint8 *values, gsize count)
 gboolean
 ks_pixels_read(const KsFrame *frame, gpointer values, GError **error)
 {
-  const KsHeader *header = frame->header;
-  g_autoptr(GBytes) data = ks_header_open(header, error);
+  const KsDicomHeader *header = frame->header;
+  g_autoptr(GBytes) data = ks_dicom_header_open(header, error);
 
   if (data == NULL)
     return FALSE;
@@ -223,6 +223,6 @@ ks_pixels_read(const KsFrame *frame, gpointer values, GError **error)
   if (header->bits_stored < header->bits && header->bits <= 32)
     keep_stored_bits(header, values);
   if (ks_pixels_are_ybr(header))
-    ybr_to_rgb(values, ks_header_count(header));
+    ybr_to_rgb(values, ks_dicom_header_count(header));
   return TRUE;
 }

@@ -2,11 +2,11 @@
 
 #include "formats/dicom/ks-frames.h"
 
-#define FIRST(series) ((const KsHeader *)((const GPtrArray *)(series))->pdata[0])
+#define FIRST(series) ((const KsDicomHeader *)((const GPtrArray *)(series))->pdata[0])
 
 /* One series may hold a scout view or a screen shot too, which cannot be part of its volume. */
 static gboolean
-can_stack(const KsHeader *a, const KsHeader *b)
+can_stack(const KsDicomHeader *a, const KsDicomHeader *b)
 {
   return g_str_equal(a->series, b->series) && a->series_number == b->series_number &&
          a->rows == b->rows && a->columns == b->columns && a->samples == b->samples &&
@@ -29,7 +29,7 @@ group(const GPtrArray *headers)
 {
   GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 
-  ks_foreach (KsHeader, header, headers) {
+  ks_foreach (KsDicomHeader, header, headers) {
     guint i = all->len;
 
     if (header->error != NULL)
@@ -49,7 +49,7 @@ group(const GPtrArray *headers)
 static char *
 describe(const GPtrArray *series)
 {
-  const KsHeader *first = FIRST(series);
+  const KsDicomHeader *first = FIRST(series);
   g_autofree char *text = g_strjoin(" ", first->modality, first->description, NULL);
   g_autofree char *name = g_utf8_validate(text, -1, NULL)
                               ? g_strdup(text)
@@ -58,7 +58,7 @@ describe(const GPtrArray *series)
 
   for (char *c = name; *c != '\0'; c++)
     *c = g_ascii_iscntrl(*c) ? ' ' : *c;
-  ks_foreach (KsHeader, header, series)
+  ks_foreach (KsDicomHeader, header, series)
     count += header->n_frames;
   return g_strdup_printf(ngettext("%s, %u × %u, %u slice", "%s, %u × %u, %u slices", count),
                          *g_strstrip(name) != '\0' ? name : _("Series"), first->columns,
@@ -67,9 +67,9 @@ describe(const GPtrArray *series)
 
 /* A series goes by its number, since its UID would identify the patient in a saved experiment. */
 static const GPtrArray *
-pick(KsSource *folder, const GPtrArray *all, GError **error)
+pick(KsDataSource *folder, const GPtrArray *all, GError **error)
 {
-  const char *wanted = ks_source_get_option(folder, "series");
+  const char *wanted = ks_data_source_get_option(folder, "series");
   g_auto(GStrv) values = g_new0(char *, all->len + 1);
   g_auto(GStrv) labels = g_new0(char *, all->len + 1);
   const GPtrArray *chosen = wanted == NULL && all->len == 1 ? all->pdata[0] : NULL;
@@ -85,8 +85,8 @@ pick(KsSource *folder, const GPtrArray *all, GError **error)
       chosen = all->pdata[i];
   }
   if (all->len > 1 || chosen == NULL)
-    ks_source_offer(folder, "series", (const char *const *)values, (const char *const *)labels,
-                    FALSE);
+    ks_data_source_offer(folder, "series", (const char *const *)values, (const char *const *)labels,
+                         FALSE);
   if (chosen != NULL)
     return chosen;
   if (wanted != NULL)
@@ -100,38 +100,38 @@ pick(KsSource *folder, const GPtrArray *all, GError **error)
 
 /* A file that gives no picture is a damaged slice, unless what could be read shows otherwise. */
 static gboolean
-may_belong(const KsHeader *header, const KsHeader *slice)
+may_belong(const KsDicomHeader *header, const KsDicomHeader *slice)
 {
   return header->is_dicom && (*header->kind == '\0' || g_str_equal(header->kind, slice->kind)) &&
          (*header->series == '\0' || g_str_equal(header->series, slice->series));
 }
 
 static gpointer
-fail_with(const KsHeader *header, const KsSource *folder, GError **error)
+fail_with(const KsDicomHeader *header, const KsDataSource *folder, GError **error)
 {
   g_propagate_error(error, g_error_copy(header->error));
-  ks_header_blame(header, folder, error);
+  ks_dicom_header_blame(header, folder, error);
   return NULL;
 }
 
 /* Anonymisers may give different slices one UID, so only the content proves a copy. */
 static gboolean
-is_copy(const KsHeader *a, const KsHeader *b)
+is_copy(const KsDicomHeader *a, const KsDicomHeader *b)
 {
-  g_autoptr(GBytes) first = ks_header_open(a, NULL);
-  g_autoptr(GBytes) second = ks_header_open(b, NULL);
+  g_autoptr(GBytes) first = ks_dicom_header_open(a, NULL);
+  g_autoptr(GBytes) second = ks_dicom_header_open(b, NULL);
 
   return first != NULL && second != NULL && g_bytes_equal(first, second);
 }
 
 static GPtrArray *
-drop_copies(KsSource *folder, const GPtrArray *series)
+drop_copies(KsDataSource *folder, const GPtrArray *series)
 {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   GPtrArray *kept = g_ptr_array_new();
 
-  ks_foreach (KsHeader, header, series) {
-    const KsHeader *earlier = g_hash_table_lookup(seen, header->instance);
+  ks_foreach (KsDicomHeader, header, series) {
+    const KsDicomHeader *earlier = g_hash_table_lookup(seen, header->instance);
 
     if (earlier == NULL || !is_copy(earlier, header))
       g_ptr_array_add(kept, header);
@@ -140,15 +140,15 @@ drop_copies(KsSource *folder, const GPtrArray *series)
 
   guint count = series->len - kept->len;
   if (count > 0)
-    ks_source_note(folder,
-                   ngettext("%u file is doubled: the copy was left out.",
-                            "%u files are doubled: the copies were left out.", count),
-                   count);
+    ks_data_source_note(folder,
+                        ngettext("%u file is doubled: the copy was left out.",
+                                 "%u files are doubled: the copies were left out.", count),
+                        count);
   return kept;
 }
 
 GPtrArray *
-ks_series_choose(KsSource *folder, const GPtrArray *headers, GError **error)
+ks_dicom_choose_series(KsDataSource *folder, const GPtrArray *headers, GError **error)
 {
   g_autoptr(GPtrArray) all = group(headers);
   const GPtrArray *series = all->len > 0 ? pick(folder, all, error) : NULL;
@@ -156,7 +156,7 @@ ks_series_choose(KsSource *folder, const GPtrArray *headers, GError **error)
 
   if (all->len > 0 && series == NULL)
     return NULL;
-  ks_foreach (KsHeader, header, headers) {
+  ks_foreach (KsDicomHeader, header, headers) {
     if (header->error == NULL)
       continue;
     if (series != NULL ? may_belong(header, FIRST(series)) : header->rows > 0)
@@ -168,9 +168,9 @@ ks_series_choose(KsSource *folder, const GPtrArray *headers, GError **error)
                         _("The folder’s DICOM files have no pixel data, or are cut off. Choose "
                           "the folder that holds the slices."));
   if (n_strays > 0)
-    ks_source_note(folder,
-                   ngettext("%u file that gives no DICOM picture was passed over.",
-                            "%u files that give no DICOM picture were passed over.", n_strays),
-                   n_strays);
+    ks_data_source_note(folder,
+                        ngettext("%u file that gives no DICOM picture was passed over.",
+                                 "%u files that give no DICOM picture were passed over.", n_strays),
+                        n_strays);
   return drop_copies(folder, series);
 }

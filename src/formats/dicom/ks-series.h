@@ -3,6 +3,6 @@
 
 #include "formats/dicom/ks-header.h"
 
-/* From the KsHeader of every file, those of one series, without copies. Offers the choice if there
- * are several, and fails if one of the chosen series' files is damaged. */
-GPtrArray *ks_series_choose(KsSource *folder, const GPtrArray *headers, GError **error);
+/* From the KsDicomHeader of every file, those of one series, without copies. Offers the choice if
+ * there are several, and fails if one of the chosen series' files is damaged. */
+GPtrArray *ks_dicom_choose_series(KsDataSource *folder, const GPtrArray *headers, GError **error);

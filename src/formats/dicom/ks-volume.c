@@ -9,7 +9,7 @@
 #define SMALL_SCALE 16384
 
 typedef struct {
-  KsSource *source;
+  KsDataSource *source;
   const GPtrArray *frames;
   KsArray *array;
   GThread *reporter;
@@ -28,7 +28,7 @@ is_scaled(const KsFrame *frame)
 static KsDtype
 choose_dtype(const GPtrArray *frames)
 {
-  const KsHeader *first = ((KsFrame *)frames->pdata[0])->header;
+  const KsDicomHeader *first = ((KsFrame *)frames->pdata[0])->header;
   gboolean changed = FALSE, whole = TRUE, wide = FALSE;
 
   if (first->palette != NULL)
@@ -67,8 +67,8 @@ rescale_shorts(const KsFrame *frame, const guint16 *from, gint16 *to, gsize coun
 KS_VECTORISED static gboolean
 rescale(const KsFrame *frame, const guint8 *from, KsDtype dtype, guint8 *to)
 {
-  const KsHeader *header = frame->header;
-  gsize count = ks_header_count(header);
+  const KsDicomHeader *header = frame->header;
+  gsize count = ks_dicom_header_count(header);
   double slope = is_scaled(frame) ? frame->slope : 1;
   double intercept = is_scaled(frame) ? frame->intercept : 0;
   double min = ks_dtype_info(dtype)->min, max = ks_dtype_info(dtype)->max, block[KS_BLOCK];
@@ -93,9 +93,9 @@ rescale(const KsFrame *frame, const guint8 *from, KsDtype dtype, guint8 *to)
 }
 
 static void
-look_up_colours(const KsHeader *header, const guint8 *from, guint8 *to)
+look_up_colours(const KsDicomHeader *header, const guint8 *from, guint8 *to)
 {
-  for (gsize i = 0; i < 3 * ks_header_count(header); i++) {
+  for (gsize i = 0; i < 3 * ks_dicom_header_count(header); i++) {
     gsize stored = header->bits == 16 ? ((const guint16 *)from)[i / 3] : from[i / 3];
     guint16 value = header->palette[3 * stored + i % 3];
 
@@ -107,9 +107,9 @@ look_up_colours(const KsHeader *header, const guint8 *from, guint8 *to)
 }
 
 static gpointer
-allocate_frame(const KsHeader *header, GError **error)
+allocate_frame(const KsDicomHeader *header, GError **error)
 {
-  gpointer values = g_try_malloc_n(ks_header_count(header), ks_dtype_size(header->dtype));
+  gpointer values = g_try_malloc_n(ks_dicom_header_count(header), ks_dtype_size(header->dtype));
 
   if (values == NULL)
     return ks_fail_null(error, KS_ERROR_MEMORY,
@@ -124,23 +124,23 @@ read_frame(gsize index, gpointer data)
 {
   Volume *volume = data;
   const KsFrame *frame = volume->frames->pdata[index];
-  const KsHeader *header = frame->header;
+  const KsDicomHeader *header = frame->header;
   KsDtype dtype = volume->array->dtype;
   gsize size = ks_array_bytes(volume->array) / volume->frames->len;
   guint8 *to = (guint8 *)volume->array->data + index * size;
-  gboolean in_place = size == ks_header_count(header) * ks_dtype_size(header->dtype);
+  gboolean in_place = size == ks_dicom_header_count(header) * ks_dtype_size(header->dtype);
   GError *error = NULL;
   g_autofree guint8 *scratch = in_place || index == 0 ? NULL : allocate_frame(header, &error);
   guint8 *stored = index == 0 ? volume->first : in_place ? to : scratch;
 
   if (index > 0 && (stored == NULL || !ks_pixels_read(frame, stored, &error))) {
-    ks_header_blame(header, volume->source, &error);
+    ks_dicom_header_blame(header, volume->source, &error);
     if (!g_atomic_pointer_compare_and_exchange(&volume->error, NULL, error))
       g_error_free(error);
     return FALSE;
   }
   if (g_thread_self() == volume->reporter)
-    ks_source_report(volume->source, 0.1 + 0.9 * (double)index / volume->frames->len);
+    ks_data_source_report(volume->source, 0.1 + 0.9 * (double)index / volume->frames->len);
 
   if (header->palette != NULL)
     look_up_colours(header, stored, to);
@@ -158,31 +158,34 @@ only_claim(KsArray *array, gsize start, gsize count, gpointer data)
 }
 
 static void
-note_meaning(KsSource *source, const KsHeader *header)
+note_meaning(KsDataSource *source, const KsDicomHeader *header)
 {
   if (g_str_equal(header->photometric, "MONOCHROME1"))
-    ks_source_note(source, _("The lowest value is meant to be shown as white (MONOCHROME1). The "
-                             "values were not inverted."));
+    ks_data_source_note(source,
+                        _("The lowest value is meant to be shown as white (MONOCHROME1). The "
+                          "values were not inverted."));
   if (ks_pixels_are_ybr(header))
-    ks_source_note(source, _("The colours were converted from YBR to RGB."));
+    ks_data_source_note(source, _("The colours were converted from YBR to RGB."));
   else if (g_str_has_prefix(header->photometric, "YBR") && header->codec != KS_CODEC_JPEG_2000)
-    ks_source_note(source, _("The channels are YBR as stored, not RGB."));
+    ks_data_source_note(source, _("The channels are YBR as stored, not RGB."));
   if (header->palette != NULL)
-    ks_source_note(source, _("The values were replaced by their colours in the file’s palette."));
+    ks_data_source_note(source,
+                        _("The values were replaced by their colours in the file’s palette."));
   else if (g_str_equal(header->photometric, "PALETTE COLOR"))
-    ks_source_note(source, _("The file’s palette could not be used: the values are its indices."));
+    ks_data_source_note(source,
+                        _("The file’s palette could not be used: the values are its indices."));
   if (header->has_more)
-    ks_source_note(source,
-                   _("The file holds more pixels than it declares. The rest were skipped."));
+    ks_data_source_note(source,
+                        _("The file holds more pixels than it declares. The rest were skipped."));
   if (header->has_modality_table)
-    ks_source_note(source,
-                   _("The values are as stored: the file’s modality table was not applied."));
+    ks_data_source_note(source,
+                        _("The values are as stored: the file’s modality table was not applied."));
 }
 
 KsArray *
-ks_volume_read(KsSource *source, const GPtrArray *frames, KsShape shape, GError **error)
+ks_volume_read(KsDataSource *source, const GPtrArray *frames, KsShape shape, GError **error)
 {
-  const KsHeader *header = ((KsFrame *)frames->pdata[0])->header;
+  const KsDicomHeader *header = ((KsFrame *)frames->pdata[0])->header;
   guint channels = header->palette != NULL ? 3 : header->samples;
 
   shape.size[shape.n_axes++] = header->rows;
@@ -193,7 +196,7 @@ ks_volume_read(KsSource *source, const GPtrArray *frames, KsShape shape, GError 
   /* Only decoding shows whether compressed frames have the size that they claim. */
   g_autofree gpointer first = allocate_frame(header, error);
   if (first == NULL || !ks_pixels_read(frames->pdata[0], first, error)) {
-    ks_header_blame(header, source, error);
+    ks_dicom_header_blame(header, source, error);
     return NULL;
   }
 

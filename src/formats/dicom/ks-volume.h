@@ -5,4 +5,5 @@
 
 /* `frames` are KsFrame of one size, and `shape` holds the axes before a frame's own. The array has
  * the narrowest type that holds the rescaled values. */
-KsArray *ks_volume_read(KsSource *source, const GPtrArray *frames, KsShape shape, GError **error);
+KsArray *ks_volume_read(KsDataSource *source, const GPtrArray *frames, KsShape shape,
+                        GError **error);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 void
-ks_source_release(const KsSource *source, gsize offset, gsize size)
+ks_data_source_release(const KsDataSource *source, gsize offset, gsize size)
 {
   gsize page = sysconf(_SC_PAGESIZE), before = offset % page;
 

@@ -73,7 +73,7 @@ read_header(KsStream *stream, Header *header)
 }
 
 static gboolean
-recognize(const KsSource *source)
+recognize(const KsDataSource *source)
 {
   g_autoptr(KsStream) stream = ks_stream_new_whole(source);
 
@@ -182,7 +182,7 @@ scale_piece(KsArray *array, gsize start, gsize count, gpointer data)
 
 /* To float32 where that is exact, as for CT; otherwise to float64. */
 static KsArray *
-apply_scaling(KsSource *source, KsArray *stored, const nifti_2_header *header, GError **error)
+apply_scaling(KsDataSource *source, KsArray *stored, const nifti_2_header *header, GError **error)
 {
   double slope = header->scl_slope, intercept = isfinite(header->scl_inter) ? header->scl_inter : 0;
 
@@ -198,29 +198,30 @@ apply_scaling(KsSource *source, KsArray *stored, const nifti_2_header *header, G
 
   ks_array_fill(array, scale_piece, &(Scaling){stored, slope, intercept});
   array->stored = stored->dtype;
-  ks_source_note(source, _("The values were multiplied by %g and %g was added, as the file asks."),
-                 slope, intercept);
+  ks_data_source_note(source,
+                      _("The values were multiplied by %g and %g was added, as the file asks."),
+                      slope, intercept);
   return array;
 }
 
 static KsArray *
-read_partner(KsSource *source, const Header *header, KsDtype dtype, const KsShape *shape,
+read_partner(KsDataSource *source, const Header *header, KsDtype dtype, const KsShape *shape,
              GError **error)
 {
   g_autofree char *path = nifti_findimgname(source->path, NIFTI_FTYPE_NIFTI1_2);
-  KsSource partner = {.notes = source->notes};
+  KsDataSource partner = {.notes = source->notes};
 
   if (path == NULL || g_str_equal(path, source->path))
     return ks_fail_null(
         error, KS_ERROR_FILE,
         _("It is only a NIfTI header. Put the .img file of the same name beside it."));
 
-  g_autoptr(GMappedFile) file = ks_source_map(&partner, path, error);
+  g_autoptr(GMappedFile) file = ks_data_source_map(&partner, path, error);
   if (file == NULL)
     return NULL;
 
   /* Bare values may start with any bytes, so only the name can tell. */
-  g_autoptr(KsStream) stream = ks_source_has_extension(&partner, ".gz")
+  g_autoptr(KsStream) stream = ks_data_source_has_extension(&partner, ".gz")
                                    ? ks_stream_new_whole(&partner)
                                    : ks_stream_new(&partner, 0, partner.size);
   return ks_stream_read_array(stream, header->fields.vox_offset, dtype, shape, header->byte_order,
@@ -228,7 +229,7 @@ read_partner(KsSource *source, const Header *header, KsDtype dtype, const KsShap
 }
 
 static KsArray *
-read_nifti(KsSource *source, GError **error)
+read_nifti(KsDataSource *source, GError **error)
 {
   g_autoptr(KsStream) stream = ks_stream_new_whole(source);
   Header header = {0};

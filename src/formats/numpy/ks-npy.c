@@ -19,9 +19,9 @@ typedef struct {
 } Header;
 
 static gboolean
-recognize(const KsSource *source)
+recognize(const KsDataSource *source)
 {
-  return ks_source_has_bytes(source, 0, MAGIC, MAGIC_SIZE);
+  return ks_data_source_has_bytes(source, 0, MAGIC, MAGIC_SIZE);
 }
 
 static gboolean
@@ -122,7 +122,7 @@ parse_header(KsStream *stream, Header *header, GError **error)
 
 /* NumPy stores the C compiler's long double, whose layout the file does not record. */
 static KsArray *
-read_long_doubles(KsSource *source, KsStream *stream, const Header *header, GError **error)
+read_long_doubles(KsDataSource *source, KsStream *stream, const Header *header, GError **error)
 {
   KsShape in_bytes = {2, {ks_shape_count(&header->shape), sizeof(long double)}};
   g_autoptr(KsArray) stored =
@@ -138,18 +138,18 @@ read_long_doubles(KsSource *source, KsStream *stream, const Header *header, GErr
       bytes[k] = from[header->byte_order == G_BYTE_ORDER ? k : sizeof value - 1 - k];
     ((double *)array->data)[i] = (double)value;
   }
-  ks_source_note(source, _("Extended-precision values were rounded to float64."));
+  ks_data_source_note(source, _("Extended-precision values were rounded to float64."));
   return array;
 }
 
 static KsArray *
-read_values(KsSource *source, KsStream *stream, const Header *header, GError **error)
+read_values(KsDataSource *source, KsStream *stream, const Header *header, GError **error)
 {
   KsDtype dtype;
 
   if (ks_dtype_find(header->kind == 'b' ? 'u' : header->kind, header->item_size, &dtype)) {
     if (header->kind == 'b')
-      ks_source_note(source, _("True and false were read as 1 and 0."));
+      ks_data_source_note(source, _("True and false were read as 1 and 0."));
     return ks_stream_read_array(stream, header->data_offset, dtype, &header->shape,
                                 header->byte_order, error);
   }
@@ -229,7 +229,7 @@ ks_npy_describe(KsStream *stream)
 }
 
 KsArray *
-ks_npy_read(KsSource *source, KsStream *stream, GError **error)
+ks_npy_read(KsDataSource *source, KsStream *stream, GError **error)
 {
   Header header = {0};
 
@@ -243,7 +243,7 @@ ks_npy_read(KsSource *source, KsStream *stream, GError **error)
 }
 
 static KsArray *
-read_npy(KsSource *source, GError **error)
+read_npy(KsDataSource *source, GError **error)
 {
   g_autoptr(KsStream) stream = ks_stream_new_whole(source);
 

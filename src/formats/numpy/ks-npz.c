@@ -35,7 +35,7 @@ member_free(gpointer member)
 
 /* A little-endian number; 0 past the end of the file. */
 static guint64
-number_at(const KsSource *source, guint64 offset, gsize size)
+number_at(const KsDataSource *source, guint64 offset, gsize size)
 {
   guint64 value = 0;
 
@@ -45,21 +45,21 @@ number_at(const KsSource *source, guint64 offset, gsize size)
 }
 
 static gboolean
-has_record(const KsSource *source, guint64 offset, const char *signature, gsize size)
+has_record(const KsDataSource *source, guint64 offset, const char *signature, gsize size)
 {
   return offset <= source->size && size <= source->size - offset &&
          memcmp(source->bytes + offset, signature, 4) == 0;
 }
 
 static gboolean
-recognize(const KsSource *source)
+recognize(const KsDataSource *source)
 {
   return has_record(source, 0, "PK\3\4", LOCAL_SIZE) &&
-         ks_source_has_bytes(source, LOCAL_SIZE + number_at(source, 26, 2) - 4, ".npy", 4);
+         ks_data_source_has_bytes(source, LOCAL_SIZE + number_at(source, 26, 2) - 4, ".npy", 4);
 }
 
 static gboolean
-find_directory(const KsSource *source, guint64 *offset, guint64 *n_entries)
+find_directory(const KsDataSource *source, guint64 *offset, guint64 *n_entries)
 {
   /* A comment may follow the end record. */
   for (gsize back = END_SIZE; back <= MIN(source->size, END_SIZE + G_MAXUINT16); back++) {
@@ -79,7 +79,7 @@ find_directory(const KsSource *source, guint64 *offset, guint64 *n_entries)
 
 /* Numbers too large for the entry follow it, in this order. */
 static void
-widen(const KsSource *source, guint64 at, guint64 end, Member *member)
+widen(const KsDataSource *source, guint64 at, guint64 end, Member *member)
 {
   guint64 *numbers[] = {&member->size, &member->length, &member->offset};
 
@@ -96,7 +96,7 @@ widen(const KsSource *source, guint64 at, guint64 end, Member *member)
 
 /* Adds the entry at `*at` if it is an array, and moves on to the next. */
 static gboolean
-read_entry(const KsSource *source, guint64 *at, GPtrArray *members)
+read_entry(const KsDataSource *source, guint64 *at, GPtrArray *members)
 {
   guint64 entry = *at, name_length = number_at(source, entry + 28, 2);
   guint64 extra = entry + ENTRY_SIZE + name_length, end = extra + number_at(source, entry + 30, 2);
@@ -118,7 +118,7 @@ read_entry(const KsSource *source, guint64 *at, GPtrArray *members)
   if (member.offset > source->size || member.length > source->size - member.offset)
     return FALSE;
 
-  if (name_length > 4 && ks_source_has_bytes(source, extra - 4, ".npy", 4)) {
+  if (name_length > 4 && ks_data_source_has_bytes(source, extra - 4, ".npy", 4)) {
     member.name = g_utf8_make_valid((const char *)source->bytes + entry + ENTRY_SIZE,
                                     (gssize)name_length - 4);
     g_ptr_array_add(members, g_memdup2(&member, sizeof member));
@@ -135,7 +135,7 @@ fail_damaged(GError **error)
 }
 
 static gboolean
-list_members(const KsSource *source, GPtrArray *members, GError **error)
+list_members(const KsDataSource *source, GPtrArray *members, GError **error)
 {
   guint64 at, n_entries;
 
@@ -155,7 +155,7 @@ list_members(const KsSource *source, GPtrArray *members, GError **error)
 }
 
 static KsStream *
-open_member(KsSource *source, const Member *member)
+open_member(KsDataSource *source, const Member *member)
 {
   if (member->method == METHOD_STORED)
     return ks_stream_new(source, member->offset, member->length);
@@ -164,7 +164,7 @@ open_member(KsSource *source, const Member *member)
 }
 
 static void
-offer_members(KsSource *source, GPtrArray *members)
+offer_members(KsDataSource *source, GPtrArray *members)
 {
   g_autofree const char **names = g_new0(const char *, members->len + 1);
   g_auto(GStrv) labels = g_new0(char *, members->len + 1);
@@ -178,13 +178,13 @@ offer_members(KsSource *source, GPtrArray *members)
     labels[i] = content != NULL ? g_strdup_printf("%s (%s)", member->name, content)
                                 : g_strdup(member->name);
   }
-  ks_source_offer(source, "array", names, (const char *const *)labels, FALSE);
+  ks_data_source_offer(source, "array", names, (const char *const *)labels, FALSE);
 }
 
 static const Member *
-choose_member(KsSource *source, GPtrArray *members, GError **error)
+choose_member(KsDataSource *source, GPtrArray *members, GError **error)
 {
-  const char *wanted = ks_source_get_option(source, "array");
+  const char *wanted = ks_data_source_get_option(source, "array");
 
   if (members->len > 1 || wanted != NULL)
     offer_members(source, members);
@@ -200,7 +200,7 @@ choose_member(KsSource *source, GPtrArray *members, GError **error)
 }
 
 static guint32
-find_checksum(const KsSource *source, const Member *member)
+find_checksum(const KsDataSource *source, const Member *member)
 {
   guint32 checksum = 0;
 
@@ -208,13 +208,13 @@ find_checksum(const KsSource *source, const Member *member)
     gsize size = MIN(KS_SHARED_PIECE, member->length - done);
 
     checksum = crc32_z(checksum, source->bytes + member->offset + done, size);
-    ks_source_release(source, member->offset + done, size);
+    ks_data_source_release(source, member->offset + done, size);
   }
   return checksum;
 }
 
 static KsArray *
-read_npz(KsSource *source, GError **error)
+read_npz(KsDataSource *source, GError **error)
 {
   g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(member_free);
   const Member *member =

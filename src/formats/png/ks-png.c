@@ -11,7 +11,7 @@
 
 /* libpng fails by longjmp(), which skips g_autoptr: whatever needs freeing lives in these. */
 typedef struct {
-  KsSource *source;
+  KsDataSource *source;
   gsize position;
   KsArray *array;
 } Reader;
@@ -24,9 +24,9 @@ typedef struct {
 } Writer;
 
 static gboolean
-recognize(const KsSource *source)
+recognize(const KsDataSource *source)
 {
-  return ks_source_has_bytes(source, 0, "\x89PNG\r\n\x1a\n", SIGNATURE_SIZE);
+  return ks_data_source_has_bytes(source, 0, "\x89PNG\r\n\x1a\n", SIGNATURE_SIZE);
 }
 
 static void
@@ -63,7 +63,7 @@ read_bytes(png_structp png, png_bytep bytes, size_t size)
 }
 
 static gboolean
-check_size(png_structp png, png_infop info, const KsSource *source, GError **error)
+check_size(png_structp png, png_infop info, const KsDataSource *source, GError **error)
 {
   guint width = png_get_image_width(png, info), height = png_get_image_height(png, info);
 
@@ -81,20 +81,20 @@ check_size(png_structp png, png_infop info, const KsSource *source, GError **err
 }
 
 static void
-unpack_samples(png_structp png, png_infop info, KsSource *source)
+unpack_samples(png_structp png, png_infop info, KsDataSource *source)
 {
   int depth = png_get_bit_depth(png, info);
 
   if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) {
     png_set_palette_to_rgb(png);
-    ks_source_note(source,
-                   _("The picture has a palette; its colours were read, not their numbers."));
+    ks_data_source_note(source,
+                        _("The picture has a palette; its colours were read, not their numbers."));
   } else if (depth == 1) {
     png_set_packing(png);
-    ks_source_note(source, _("Black and white were read as 0 and 1."));
+    ks_data_source_note(source, _("Black and white were read as 0 and 1."));
   } else if (depth < 8) {
     png_set_expand_gray_1_2_4_to_8(png);
-    ks_source_note(source, _("The %d-bit grey levels were spread over 0 to 255."), depth);
+    ks_data_source_note(source, _("The %d-bit grey levels were spread over 0 to 255."), depth);
   } else if (depth == 16 && G_BYTE_ORDER == G_LITTLE_ENDIAN) {
     png_set_swap(png);
   }
@@ -124,7 +124,7 @@ decode(png_structp png, png_infop info, Reader *reader, GError **error)
   for (gsize i = 0; i < passes * height; i++) {
     png_read_row(png, (guint8 *)reader->array->data + i % height * png_get_rowbytes(png, info),
                  NULL);
-    ks_source_report(reader->source, (double)i / (double)(passes * height));
+    ks_data_source_report(reader->source, (double)i / (double)(passes * height));
   }
   png_read_end(png, NULL);
   return TRUE;
@@ -139,7 +139,7 @@ try_decode(png_structp png, png_infop info, Reader *reader, GError **error)
 }
 
 static KsArray *
-read_png(KsSource *source, GError **error)
+read_png(KsDataSource *source, GError **error)
 {
   png_structp png =
       png_create_read_struct(PNG_LIBPNG_VER_STRING, (gpointer)error, on_read_error, ignore_warning);
@@ -236,9 +236,9 @@ write_png(KsArray *array, KsSink *sink, GError **error)
 }
 
 static KsArray *
-read_folder(KsSource *folder, GError **error)
+read_folder(KsDataSource *folder, GError **error)
 {
-  return ks_stack_read(folder, &ks_format_png, error);
+  return ks_picture_stack_read(folder, &ks_format_png, error);
 }
 
 const KsFormat ks_format_png = {

@@ -93,26 +93,26 @@ is_stray_data(KsCell cell)
 
 /* Notes go into results, and a heading may name a patient, so it is not quoted. */
 static void
-note_heading(KsSource *source, gsize count, gsize line)
+note_heading(KsDataSource *source, gsize count, gsize line)
 {
   if (count == 1)
-    ks_source_note(source, _("The heading on line %zu was skipped."), line);
+    ks_data_source_note(source, _("The heading on line %zu was skipped."), line);
   else if (count > 1)
-    ks_source_note(source,
-                   ngettext("%zu line of headings was skipped, down to line %zu.",
-                            "%zu lines of headings were skipped, down to line %zu.", count),
-                   count, line);
+    ks_data_source_note(source,
+                        ngettext("%zu line of headings was skipped, down to line %zu.",
+                                 "%zu lines of headings were skipped, down to line %zu.", count),
+                        count, line);
 }
 
 /* The numbers start at the first row that holds nothing else. A row just above it that is as wide
  * and partly numbers may be data with a bad cell, so it is never skipped as a heading. */
 static gboolean
-find_first_row(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
+find_first_row(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
   g_autoptr(GError) suspect = NULL;
   gsize n_headings = 0, above = 0;
 
-  for (KsPlace before = rows->place; ks_rows_next(rows); before = rows->place, n_headings++) {
+  for (KsRowCursor before = rows->place; ks_rows_next(rows); before = rows->place, n_headings++) {
     Census census = take_census(layout, rows);
 
     if (census.n_numbers > 0 && census.n_words == 0 && !is_numbered_header(rows)) {
@@ -153,9 +153,9 @@ find_first_row(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
 static void
 split_by_last_row(KsLayout *layout, KsRows *rows, GArray *labels)
 {
-  KsPlace start = rows->place, last = start;
+  KsRowCursor start = rows->place, last = start;
 
-  for (KsPlace before = start; ks_rows_next(rows); before = rows->place)
+  for (KsRowCursor before = start; ks_rows_next(rows); before = rows->place)
     last = before;
   rows->place = last;
   for (gsize i = 0, count = ks_rows_next(rows) ? rows->extent : 0; i < count; i++) {
@@ -171,7 +171,7 @@ split_by_last_row(KsLayout *layout, KsRows *rows, GArray *labels)
 static gboolean
 are_labels(GArray *labels, gsize width, KsRows *rows)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   gsize n_rows = 0;
 
   for (; ks_rows_next(rows); n_rows++) {
@@ -188,7 +188,7 @@ are_labels(GArray *labels, gsize width, KsRows *rows)
 
 /* Finds the first row of a table that has columns of names, dates or remarks. */
 static gboolean
-skip_labels(KsLayout *layout, KsRows *rows, KsSource *source)
+skip_labels(KsLayout *layout, KsRows *rows, KsDataSource *source)
 {
   g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(gsize));
 
@@ -198,15 +198,15 @@ skip_labels(KsLayout *layout, KsRows *rows, KsSource *source)
     return FALSE;
 
   for (guint i = 0; i < labels->len; i++)
-    ks_source_note(source, _("Column %zu holds text, and was skipped."),
-                   g_array_index(labels, gsize, i) + 1);
+    ks_data_source_note(source, _("Column %zu holds text, and was skipped."),
+                        g_array_index(labels, gsize, i) + 1);
   return TRUE;
 }
 
 static gboolean
-find_numbers(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
+find_numbers(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   g_autoptr(GError) cause = NULL;
 
   if (find_first_row(layout, rows, source, &cause))
@@ -222,7 +222,7 @@ find_numbers(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
 static void
 choose_all_columns(KsLayout *layout, KsRows *rows)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
 
   ks_rows_next(rows);
   for (gsize column = 0; column < rows->n_cells; column++)
@@ -231,7 +231,7 @@ choose_all_columns(KsLayout *layout, KsRows *rows)
 }
 
 gboolean
-ks_layout_find(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
+ks_layout_find(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
   char separator = ks_marks_take_separator_line(rows);
 

@@ -9,13 +9,13 @@ typedef struct {
   GArray *columns; /* gsize, from 0: those to read */
   gboolean chosen; /* otherwise they are all the cells of the first row */
   gsize first_line;
-  KsPlace header;
+  KsRowCursor header;
   gsize header_extent; /* the cells of the row above the numbers; 0 if there is none */
   gboolean first_unnamed;
 } KsLayout;
 
 /* Sets the separator of `rows`, and leaves it before the first row of numbers. */
-gboolean ks_layout_find(KsLayout *layout, KsRows *rows, KsSource *source, GError **error);
+gboolean ks_layout_find(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error);
 void ks_layout_clear(KsLayout *layout);
 
 /* Names a cell of the current row that is no number, and is FALSE. */

@@ -27,7 +27,7 @@ vote(KsCell line)
   int best = -1;
 
   for (int i = 0; separators[i] != '\0'; i++) {
-    rows->place = (KsPlace){line.text};
+    rows->place = (KsRowCursor){line.text};
     rows->separator = separators[i];
 
     gsize count = ks_rows_next(rows) ? count_numbers(rows) : 0;
@@ -43,7 +43,7 @@ vote(KsCell line)
 char
 ks_marks_guess_separator(KsRows *rows, char decimal)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   gsize votes[sizeof separators] = {0};
   int best = (int)(strchr(separators, decimal == ',' ? ';' : ',') - separators);
   KsCell line;
@@ -67,7 +67,7 @@ char
 ks_marks_take_separator_line(KsRows *rows)
 {
   const gsize length = strlen("sep=");
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   KsCell line;
 
   if (ks_rows_next_line(rows, &line)) {
@@ -84,9 +84,9 @@ ks_marks_take_separator_line(KsRows *rows)
 /* "1,5" is two columns, or one with a decimal comma. It is two, with a note, unless something
  * speaks against that: a heading of one cell, a row with no comma, or digits such as "1,05". */
 gboolean
-ks_marks_check_pairs(const KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
+ks_marks_check_pairs(const KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   gboolean doubtful = layout->header_extent == 1, possible = layout->header_extent != 2;
   g_autofree char *example = NULL;
   gsize line = 0;
@@ -109,10 +109,11 @@ ks_marks_check_pairs(const KsLayout *layout, KsRows *rows, KsSource *source, GEr
                    _("On line %zu, “%s” could be two columns, or one number with a decimal comma. "
                      "Say which with the option “separator=comma” or “decimal=comma”."),
                    line, example);
-  ks_source_note(source,
-                 _("Rows such as “%s” were read as two columns. If they are single numbers, set "
-                   "the option “decimal=comma”."),
-                 example);
+  ks_data_source_note(
+      source,
+      _("Rows such as “%s” were read as two columns. If they are single numbers, set "
+        "the option “decimal=comma”."),
+      example);
   return TRUE;
 }
 
@@ -146,9 +147,9 @@ seek_decimal(KsLayout *layout, KsRows *rows, Doubt *doubt)
 /* Semicolons come from places that write decimal commas, so there a comma is trusted, and a point
  * is not. Elsewhere it is the other way round. */
 gboolean
-ks_marks_find_decimal(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
+ks_marks_find_decimal(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   Doubt doubt = {0};
 
   if (rows->separator == ';' ||
@@ -167,9 +168,10 @@ ks_marks_find_decimal(KsLayout *layout, KsRows *rows, KsSource *source, GError *
                      "Say which with the option “decimal=comma” or “decimal=point”."),
                    doubt.line, doubt.column + 1, text);
   if (layout->decimal == '.' && rows->separator == ';' && text != NULL)
-    ks_source_note(source,
-                   _("The point in “%s” was read as a decimal mark. If it marks thousands, set the "
-                     "option “decimal=comma”."),
-                   text);
+    ks_data_source_note(
+        source,
+        _("The point in “%s” was read as a decimal mark. If it marks thousands, set the "
+          "option “decimal=comma”."),
+        text);
   return TRUE;
 }

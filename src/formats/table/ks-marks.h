@@ -10,8 +10,9 @@ char ks_marks_take_separator_line(KsRows *rows);
 char ks_marks_guess_separator(KsRows *rows, char decimal);
 
 /* Fails if a guessed comma may just as well be a decimal mark. */
-gboolean ks_marks_check_pairs(const KsLayout *layout, KsRows *rows, KsSource *source,
+gboolean ks_marks_check_pairs(const KsLayout *layout, KsRows *rows, KsDataSource *source,
                               GError **error);
 
 /* Sets the layout's decimal mark, unless it has one. */
-gboolean ks_marks_find_decimal(KsLayout *layout, KsRows *rows, KsSource *source, GError **error);
+gboolean ks_marks_find_decimal(KsLayout *layout, KsRows *rows, KsDataSource *source,
+                               GError **error);

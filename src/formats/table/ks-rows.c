@@ -77,7 +77,7 @@ ks_rows_next_line(KsRows *rows, KsCell *line)
 }
 
 gsize
-ks_rows_count_left(const KsRows *rows, char byte, const KsSource *source)
+ks_rows_count_left(const KsRows *rows, char byte, const KsDataSource *source)
 {
   gsize count = 0;
 
@@ -85,7 +85,7 @@ ks_rows_count_left(const KsRows *rows, char byte, const KsSource *source)
     end = start + MIN(KS_ROWS_STRETCH, (gsize)(rows->end - start));
     for (const char *at = start; (at = memchr(at, byte, end - at)) != NULL; at++)
       count++;
-    ks_source_release(source, (const guint8 *)start - source->bytes, end - start);
+    ks_data_source_release(source, (const guint8 *)start - source->bytes, end - start);
   }
   return count;
 }

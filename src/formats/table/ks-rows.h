@@ -19,12 +19,12 @@ typedef struct {
   const char *at;
   gsize line; /* lines passed */
   gsize n_comments, n_empty;
-} KsPlace;
+} KsRowCursor;
 
 typedef struct {
   char separator; /* ' ' is any run of spaces and tabs */
   char newline;
-  KsPlace place;
+  KsRowCursor place;
   const char *end;
 
   /* The current row. */
@@ -52,7 +52,7 @@ gboolean ks_rows_next(KsRows *rows);
 gboolean ks_rows_next_line(KsRows *rows, KsCell *line);
 
 /* How often a byte occurs in what is left of the text, which is that of `source`. */
-gsize ks_rows_count_left(const KsRows *rows, char byte, const KsSource *source);
+gsize ks_rows_count_left(const KsRows *rows, char byte, const KsDataSource *source);
 
 /* An empty cell if the row is shorter. */
 KsCell ks_rows_get(const KsRows *rows, gsize column);

@@ -5,9 +5,9 @@
 #define HEADER_SEARCH_ROWS 1000
 
 gboolean
-ks_layout_apply_skip(KsRows *rows, KsSource *source, GError **error)
+ks_layout_apply_skip(KsRows *rows, KsDataSource *source, GError **error)
 {
-  const char *text = ks_source_get_option(source, "skip");
+  const char *text = ks_data_source_get_option(source, "skip");
   guint64 count = 0;
 
   if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXSIZE, &count, NULL))
@@ -36,15 +36,15 @@ parse_mark(const char *text, const char *allowed)
 }
 
 gboolean
-ks_layout_parse_marks(const KsSource *source, char *separator, char *decimal, GError **error)
+ks_layout_parse_marks(const KsDataSource *source, char *separator, char *decimal, GError **error)
 {
-  const char *text = ks_source_get_option(source, "separator");
+  const char *text = ks_data_source_get_option(source, "separator");
 
   if (text != NULL && (*separator = parse_mark(text, ",;\t |:")) == '\0')
     return ks_fail(error, KS_ERROR_USAGE,
                    _("“%s” is not a separator. Use comma, semicolon, tab, space, “|” or “:”."),
                    text);
-  text = ks_source_get_option(source, "decimal");
+  text = ks_data_source_get_option(source, "decimal");
   if (text != NULL && (*decimal = parse_mark(text, ".,")) == '\0')
     return ks_fail(error, KS_ERROR_USAGE, _("“%s” is not a decimal mark. Use point or comma."),
                    text);
@@ -69,7 +69,7 @@ add_range(GArray *columns, const char *text)
 static gboolean
 add_named(GArray *columns, KsRows *rows, const char *name)
 {
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   gboolean found = FALSE;
 
   for (int i = 0; !found && i < HEADER_SEARCH_ROWS && ks_rows_next(rows); i++) {
@@ -84,9 +84,9 @@ add_named(GArray *columns, KsRows *rows, const char *name)
 }
 
 gboolean
-ks_layout_choose_columns(KsLayout *layout, KsRows *rows, const KsSource *source, GError **error)
+ks_layout_choose_columns(KsLayout *layout, KsRows *rows, const KsDataSource *source, GError **error)
 {
-  const char *text = ks_source_get_option(source, "columns");
+  const char *text = ks_data_source_get_option(source, "columns");
   g_auto(GStrv) items = g_strsplit(text != NULL ? text : "", ",", -1);
 
   for (GStrv item = items; *item != NULL; item++) {
@@ -102,10 +102,10 @@ ks_layout_choose_columns(KsLayout *layout, KsRows *rows, const KsSource *source,
 }
 
 static GPtrArray *
-read_excerpts(KsRows *rows, KsPlace place)
+read_excerpts(KsRows *rows, KsRowCursor place)
 {
   GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
 
   rows->place = place;
   if (ks_rows_next(rows) && rows->extent <= MAX_OFFERED_COLUMNS) {
@@ -117,7 +117,7 @@ read_excerpts(KsRows *rows, KsPlace place)
 }
 
 void
-ks_layout_offer_columns(const KsLayout *layout, KsRows *rows, KsSource *source)
+ks_layout_offer_columns(const KsLayout *layout, KsRows *rows, KsDataSource *source)
 {
   g_autoptr(GPtrArray) firsts = read_excerpts(rows, rows->place);
   if (firsts->len < 2)
@@ -136,6 +136,6 @@ ks_layout_offer_columns(const KsLayout *layout, KsRows *rows, KsSource *source)
     g_ptr_array_add(labels, *name != '\0' ? g_strdup_printf("%s (%s, …)", name, first)
                                           : g_strdup_printf(_("Column %u (%s, …)"), i + 1, first));
   }
-  ks_source_offer(source, "columns", (const char *const *)values->pdata,
-                  (const char *const *)labels->pdata, TRUE);
+  ks_data_source_offer(source, "columns", (const char *const *)values->pdata,
+                       (const char *const *)labels->pdata, TRUE);
 }

@@ -4,12 +4,12 @@
 #include "formats/table/ks-layout.h"
 
 /* Each leaves what it would set alone if its option was not given. */
-gboolean ks_layout_apply_skip(KsRows *rows, KsSource *source, GError **error);
-gboolean ks_layout_parse_marks(const KsSource *source, char *separator, char *decimal,
+gboolean ks_layout_apply_skip(KsRows *rows, KsDataSource *source, GError **error);
+gboolean ks_layout_parse_marks(const KsDataSource *source, char *separator, char *decimal,
                                GError **error);
-gboolean ks_layout_choose_columns(KsLayout *layout, KsRows *rows, const KsSource *source,
+gboolean ks_layout_choose_columns(KsLayout *layout, KsRows *rows, const KsDataSource *source,
                                   GError **error);
 
 /* Lists the columns by their headings and first values. `rows` is before the first row of numbers.
  */
-void ks_layout_offer_columns(const KsLayout *layout, KsRows *rows, KsSource *source);
+void ks_layout_offer_columns(const KsLayout *layout, KsRows *rows, KsDataSource *source);

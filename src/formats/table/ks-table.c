@@ -99,7 +99,7 @@ read_row(Table *table, const KsRows *rows, GError **error)
 }
 
 static gboolean
-read_rows(Table *table, KsRows *rows, KsSource *source, GError **error)
+read_rows(Table *table, KsRows *rows, KsDataSource *source, GError **error)
 {
   for (gsize held_from = 0; ks_rows_next(rows);) {
     gsize offset = (const guint8 *)rows->place.at - source->bytes;
@@ -107,8 +107,8 @@ read_rows(Table *table, KsRows *rows, KsSource *source, GError **error)
     if (!read_row(table, rows, error))
       return FALSE;
     if (offset - held_from >= KS_ROWS_STRETCH) {
-      ks_source_report(source, (double)offset / source->size);
-      ks_source_release(source, held_from, offset - held_from);
+      ks_data_source_report(source, (double)offset / source->size);
+      ks_data_source_release(source, held_from, offset - held_from);
       held_from = offset;
     }
   }
@@ -155,7 +155,7 @@ starts_with_row_numbers(const Table *table)
 
 /* Keeps the columns that hold data. Returns whether that is all of them. */
 static gboolean
-narrow_columns(const Table *table, KsLayout *layout, KsSource *source)
+narrow_columns(const Table *table, KsLayout *layout, KsDataSource *source)
 {
   gboolean numbered = starts_with_row_numbers(table);
   guint width = layout->columns->len, kept = 0;
@@ -169,9 +169,9 @@ narrow_columns(const Table *table, KsLayout *layout, KsSource *source)
 
   guint n_empty = width - kept - numbered;
   if (numbered)
-    ks_source_note(source, _("The first column only numbers the rows, and was skipped."));
+    ks_data_source_note(source, _("The first column only numbers the rows, and was skipped."));
   if (n_empty > 0)
-    ks_source_note(
+    ks_data_source_note(
         source, ngettext("%u empty column was skipped.", "%u empty columns were skipped.", n_empty),
         n_empty);
   g_array_set_size(layout->columns, kept);
@@ -180,36 +180,37 @@ narrow_columns(const Table *table, KsLayout *layout, KsSource *source)
 }
 
 static void
-add_notes(const Table *table, const KsPlace *end, KsSource *source)
+add_notes(const Table *table, const KsRowCursor *end, KsDataSource *source)
 {
   if (end->n_comments > 0)
-    ks_source_note(source,
-                   ngettext("%zu comment line was skipped.", "%zu comment lines were skipped.",
-                            end->n_comments),
-                   end->n_comments);
+    ks_data_source_note(source,
+                        ngettext("%zu comment line was skipped.", "%zu comment lines were skipped.",
+                                 end->n_comments),
+                        end->n_comments);
   if (end->n_empty > 0)
-    ks_source_note(
+    ks_data_source_note(
         source,
         ngettext("%zu empty row was skipped.", "%zu empty rows were skipped.", end->n_empty),
         end->n_empty);
   if (table->layout->decimal == ',')
-    ks_source_note(source, _("Commas were read as decimal marks."));
+    ks_data_source_note(source, _("Commas were read as decimal marks."));
   if (table->has_groups)
-    ks_source_note(source,
-                   _("Marks between groups of three digits were read as thousands separators."));
+    ks_data_source_note(
+        source, _("Marks between groups of three digits were read as thousands separators."));
   if (table->n_missing > 0)
-    ks_source_note(source,
-                   ngettext("%zu cell has no value, and was read as NaN.",
-                            "%zu cells have no value, and were read as NaN.", table->n_missing),
-                   table->n_missing);
+    ks_data_source_note(source,
+                        ngettext("%zu cell has no value, and was read as NaN.",
+                                 "%zu cells have no value, and were read as NaN.",
+                                 table->n_missing),
+                        table->n_missing);
   if (table->has_long_integer && table->dtype == KS_FLOAT64)
-    ks_source_note(source,
-                   _("Whole numbers of 16 digits or more may be rounded, because other cells need "
-                     "float64. Choose their columns alone to keep every digit."));
+    ks_data_source_note(
+        source, _("Whole numbers of 16 digits or more may be rounded, because other cells need "
+                  "float64. Choose their columns alone to keep every digit."));
 }
 
 static KsArray *
-read_values(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
+read_values(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
   /* Pages that are never written cost nothing, so room for every line is no waste. */
   KsShape shape = {2, {ks_rows_count_left(rows, rows->newline, source) + 1, layout->columns->len}};
@@ -221,7 +222,7 @@ read_values(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
   const Table blank = {layout, room->data, .dtype = KS_INT64, .n_empty = n_empty,
                        .fewest_cells = G_MAXSIZE};
   Table table = blank;
-  KsPlace start = rows->place;
+  KsRowCursor start = rows->place;
   if (!read_rows(&table, rows, source, error) || !check_lengths(&table, error))
     return NULL;
 
@@ -241,14 +242,14 @@ read_values(KsLayout *layout, KsRows *rows, KsSource *source, GError **error)
 }
 
 static KsArray *
-read_text(KsSource *source, GError **error)
+read_text(KsDataSource *source, GError **error)
 {
-  if (!ks_source_is_text(source))
+  if (!ks_data_source_is_text(source))
     return ks_fail_null(
         error, KS_ERROR_FILE,
         _("The file is binary, or UTF-16 with no byte-order mark. Save the table as “CSV UTF-8”."));
 
-  gsize start = ks_source_has_bytes(source, 0, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))
+  gsize start = ks_data_source_has_bytes(source, 0, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))
                     ? strlen(BYTE_ORDER_MARK)
                     : 0;
   g_autoptr(KsRows) rows = ks_rows_new((const char *)source->bytes + start, source->size - start);
@@ -259,13 +260,13 @@ read_text(KsSource *source, GError **error)
 
 /* UTF-16 is what Excel calls “Unicode text”. */
 static KsArray *
-read_table(KsSource *source, GError **error)
+read_table(KsDataSource *source, GError **error)
 {
-  if (!ks_source_has_bytes(source, 0, "\xff\xfe", 2) &&
-      !ks_source_has_bytes(source, 0, "\xfe\xff", 2))
+  if (!ks_data_source_has_bytes(source, 0, "\xff\xfe", 2) &&
+      !ks_data_source_has_bytes(source, 0, "\xfe\xff", 2))
     return read_text(source, error);
 
-  KsSource converted = *source;
+  KsDataSource converted = *source;
   g_autofree char *text = g_convert((const char *)source->bytes, (gssize)source->size, "UTF-8",
                                     "UTF-16", NULL, &converted.size, NULL);
   if (text == NULL)

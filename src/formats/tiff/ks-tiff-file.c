@@ -18,7 +18,7 @@ read_bytes(thandle_t handle, void *bytes, tmsize_t size)
     gsize piece = MIN(KS_SHARED_PIECE, count - done);
 
     memcpy((guint8 *)bytes + done, file->source->bytes + start + done, piece);
-    ks_source_release(file->source, start + done, piece);
+    ks_data_source_release(file->source, start + done, piece);
   }
   file->position += count;
   /* libtiff takes a link to the next page that is cut off for the end of the stack. */
@@ -99,7 +99,7 @@ on_warning(TIFF *tiff, void *data, const char *module, const char *format, va_li
 }
 
 static KsTiff *
-open_file(const KsSource *source, KsSink *sink, const char *mode)
+open_file(const KsDataSource *source, KsSink *sink, const char *mode)
 {
   KsTiff *file = g_new0(KsTiff, 1);
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
@@ -115,7 +115,7 @@ open_file(const KsSource *source, KsSink *sink, const char *mode)
 }
 
 KsTiff *
-ks_tiff_open(const KsSource *source)
+ks_tiff_open(const KsDataSource *source)
 {
   return open_file(source, NULL, "rmc");
 }

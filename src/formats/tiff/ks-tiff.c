@@ -19,7 +19,7 @@ typedef struct {
 } Series;
 
 typedef struct {
-  KsSource *source;
+  KsDataSource *source;
   const Series *series;
   gboolean as_planes;
   KsArray *array;
@@ -28,18 +28,19 @@ typedef struct {
 } Decoding;
 
 static gboolean
-recognize(const KsSource *source)
+recognize(const KsDataSource *source)
 {
-  return ks_source_has_bytes(source, 0, "II*\0", 4) || ks_source_has_bytes(source, 0, "MM\0*", 4) ||
-         ks_source_has_bytes(source, 0, "II+\0\10\0", 6) ||
-         ks_source_has_bytes(source, 0, "MM\0+\0\10", 6);
+  return ks_data_source_has_bytes(source, 0, "II*\0", 4) ||
+         ks_data_source_has_bytes(source, 0, "MM\0*", 4) ||
+         ks_data_source_has_bytes(source, 0, "II+\0\10\0", 6) ||
+         ks_data_source_has_bytes(source, 0, "MM\0+\0\10", 6);
 }
 
 /* A DICOM file's preamble may be a TIFF header. */
 static gboolean
-is_tiff(const KsSource *source)
+is_tiff(const KsDataSource *source)
 {
-  return recognize(source) && !ks_source_has_bytes(source, 128, "DICM", 4);
+  return recognize(source) && !ks_data_source_has_bytes(source, 128, "DICM", 4);
 }
 
 static void
@@ -95,7 +96,7 @@ list_series(KsTiff *file, GPtrArray *all, GError **error)
 }
 
 static const Series *
-choose_series(KsSource *source, GPtrArray *all, GError **error)
+choose_series(KsDataSource *source, GPtrArray *all, GError **error)
 {
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   guint chosen = 0, n_others = 0;
@@ -110,42 +111,43 @@ choose_series(KsSource *source, GPtrArray *all, GError **error)
                         layout->width, layout->height, layout->bits * layout->samples, count));
     n_others += count;
   }
-  if (!ks_stack_choose_series(source, labels, 0, &chosen, error))
+  if (!ks_picture_stack_choose_series(source, labels, 0, &chosen, error))
     return NULL;
 
   const Series *series = all->pdata[chosen];
   n_others -= series->offsets->len;
   if (n_others > 0)
-    ks_source_note(source,
-                   ngettext("%u page of another size or type was skipped.",
-                            "%u pages of another size or type were skipped.", n_others),
-                   n_others);
+    ks_data_source_note(source,
+                        ngettext("%u page of another size or type was skipped.",
+                                 "%u pages of another size or type were skipped.", n_others),
+                        n_others);
   return series;
 }
 
 static gboolean
-choose_planes(KsSource *source, TIFF *tiff, gboolean *as_planes, GError **error)
+choose_planes(KsDataSource *source, TIFF *tiff, gboolean *as_planes, GError **error)
 {
   const char *const values[] = {"planes", "pixels", NULL};
-  const char *wanted = ks_source_get_option(source, "channels");
+  const char *wanted = ks_data_source_get_option(source, "channels");
 
   if (!ks_tiff_is_planar(tiff))
     return TRUE;
-  ks_source_offer(source, "channels", values,
-                  (const char *[]){_("One plane after another, as stored"),
-                                   _("Together in each pixel, as a colour picture"), NULL},
-                  FALSE);
+  ks_data_source_offer(source, "channels", values,
+                       (const char *[]){_("One plane after another, as stored"),
+                                        _("Together in each pixel, as a colour picture"), NULL},
+                       FALSE);
   if (wanted != NULL && !g_strv_contains(values, wanted))
     return ks_fail(error, KS_ERROR_USAGE,
                    _("“%s” is not a way to read channels. Use “planes” or “pixels”."), wanted);
   *as_planes = wanted == NULL || g_str_equal(wanted, "planes");
   if (*as_planes)
-    ks_source_note(source, _("The channels are stored as planes, so they are the third axis."));
+    ks_data_source_note(source,
+                        _("The channels are stored as planes, so they are the third axis."));
   return TRUE;
 }
 
 static void
-find_shape(KsSource *source, const KsTiffLayout *layout, gsize n_pages, gboolean as_planes,
+find_shape(KsDataSource *source, const KsTiffLayout *layout, gsize n_pages, gboolean as_planes,
            KsTiffStack *stack, KsShape *shape)
 {
   *shape = (KsShape){n_pages > 1 ? 1 : 0, {n_pages}};
@@ -154,8 +156,9 @@ find_shape(KsSource *source, const KsTiffLayout *layout, gsize n_pages, gboolean
 
     *shape = stack->pages;
     if (channels != NULL)
-      ks_source_note(source, _("The stack has %u channels, along axis %u counting from the width."),
-                     (guint)shape->size[channels - stack->names], (guint)strlen(channels) + 2);
+      ks_data_source_note(source,
+                          _("The stack has %u channels, along axis %u counting from the width."),
+                          (guint)shape->size[channels - stack->names], (guint)strlen(channels) + 2);
     /* The spacing is for the third axis, and the time step for the fourth. */
     if (shape->n_axes > 0 && !g_str_has_suffix(stack->names, "Z"))
       stack->geometry.spacing[2] = 0;
@@ -184,7 +187,7 @@ decode_page(const Decoding *job, KsTiff *file, gsize index, GError **error)
   gsize size = ks_array_bytes(job->array) / offsets->len;
 
   if (g_thread_self() == job->reporter)
-    ks_source_report(job->source, (double)index / offsets->len);
+    ks_data_source_report(job->source, (double)index / offsets->len);
   ks_shared_claim(job->array->shared, index * size, size);
   if (file->tiff == NULL ||
       !TIFFSetSubDirectory(file->tiff, g_array_index(offsets, guint64, index)))
@@ -234,16 +237,16 @@ has_unlisted_pages(TIFF *tiff, const Series *series, const KsTiffStack *stack)
 }
 
 static void
-note_meaning(KsSource *source, const KsTiffLayout *layout)
+note_meaning(KsDataSource *source, const KsTiffLayout *layout)
 {
   if (layout->photometric == PHOTOMETRIC_PALETTE)
-    ks_source_note(source, _("The picture has a colour table; the stored numbers were read."));
+    ks_data_source_note(source, _("The picture has a colour table; the stored numbers were read."));
   if (layout->photometric == PHOTOMETRIC_MINISWHITE)
-    ks_source_note(source, _("The file shows 0 as white; the stored numbers were read."));
+    ks_data_source_note(source, _("The file shows 0 as white; the stored numbers were read."));
 }
 
 static KsArray *
-read_series(KsSource *source, KsTiff *file, const Series *series, GError **error)
+read_series(KsDataSource *source, KsTiff *file, const Series *series, GError **error)
 {
   const KsTiffLayout *layout = &series->layout;
   Decoding job = {source, series, .reporter = g_thread_self()};
@@ -265,15 +268,14 @@ read_series(KsSource *source, KsTiff *file, const Series *series, GError **error
   gboolean unlisted = has_unlisted_pages(tiff, series, &stack);
   gsize n_pages = unlisted ? stack.n_images : series->offsets->len;
   if (stack.n_images > n_pages && !job.as_planes)
-    ks_source_note(source, _("The file’s description counts %u pages, but it holds %u."),
-                   (guint)stack.n_images, (guint)n_pages);
+    ks_data_source_note(source, _("The file’s description counts %u pages, but it holds %u."),
+                        (guint)stack.n_images, (guint)n_pages);
   find_shape(source, layout, n_pages, job.as_planes, &stack, &shape);
 
-  KsArray *array =
-      unlisted
-          ? ks_source_read_packed(source, TIFFGetStrileOffset(tiff, 0), dtype, &shape,
+  KsArray *array = unlisted ? ks_data_source_read_packed(
+                                  source, TIFFGetStrileOffset(tiff, 0), dtype, &shape,
                                   TIFFIsBigEndian(tiff) ? G_BIG_ENDIAN : G_LITTLE_ENDIAN, error)
-          : decode(&job, dtype, &shape, error);
+                            : decode(&job, dtype, &shape, error);
   if (array == NULL)
     return NULL;
   array->geometry = stack.geometry;
@@ -283,7 +285,7 @@ read_series(KsSource *source, KsTiff *file, const Series *series, GError **error
 }
 
 static KsArray *
-read_tiff(KsSource *source, GError **error)
+read_tiff(KsDataSource *source, GError **error)
 {
   g_autoptr(KsTiff) file = ks_tiff_open(source);
   g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(series_free);
@@ -296,9 +298,9 @@ read_tiff(KsSource *source, GError **error)
 }
 
 static KsArray *
-read_folder(KsSource *folder, GError **error)
+read_folder(KsDataSource *folder, GError **error)
 {
-  return ks_stack_read(folder, &ks_format_tiff, error);
+  return ks_picture_stack_read(folder, &ks_format_tiff, error);
 }
 
 const KsFormat ks_format_tiff = {

@@ -8,7 +8,7 @@
 /* libtiff on a mapped file or a sink. One thread uses it at a time. */
 typedef struct {
   TIFF *tiff; /* NULL if it could not be opened */
-  const KsSource *source;
+  const KsDataSource *source;
   KsSink *sink;
   guint64 position;
   guint64 end;      /* if not 0, where libtiff is to take the sink to end */
@@ -17,7 +17,7 @@ typedef struct {
   int write_errno;
 } KsTiff;
 
-KsTiff *ks_tiff_open(const KsSource *source);
+KsTiff *ks_tiff_open(const KsDataSource *source);
 KsTiff *ks_tiff_create(KsSink *sink, gboolean big);
 void ks_tiff_free(KsTiff *file);
 

@@ -3,7 +3,7 @@
 #include <windows.h>
 
 void
-ks_source_release(const KsSource *source, gsize offset, gsize size)
+ks_data_source_release(const KsDataSource *source, gsize offset, gsize size)
 {
   /* For pages that are not locked this fails, and takes them out of the working set. */
   if (source->bytes == source->mapping)

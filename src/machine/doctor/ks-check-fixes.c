@@ -111,7 +111,7 @@ show_applied(KsDiagnosis *self, const json_t *fix)
   set_command(self, finding, fix);
   if (driver != NULL)
     ks_doctor_attach(self, driver, finding);
-  ks_foreach (KsOffer, offer, self->offers) {
+  ks_foreach (KsDriverDevice, offer, self->offers) {
     if (offer->driver == driver)
       ks_doctor_attach(self, offer, finding);
   }

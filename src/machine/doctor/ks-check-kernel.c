@@ -7,13 +7,13 @@
 #define MAX_LOG_CHARACTERS 600
 
 static gboolean
-passed_test(const KsOffer *offer)
+passed_test(const KsDriverDevice *offer)
 {
   return ks_facts_get_state(offer->test) == KS_STATE_OK;
 }
 
 gboolean
-ks_offer_works(const KsOffer *offer)
+ks_driver_device_works(const KsDriverDevice *offer)
 {
   return offer->is_usable && (offer->test == NULL || passed_test(offer) ||
                               ks_facts_get_state(offer->test) == KS_STATE_PENDING);
@@ -33,7 +33,7 @@ ks_driver_has_devices(const json_t *driver)
 }
 
 static const char *
-find_fault(const KsOffer *offer, gint64 compute_mode)
+find_fault(const KsDriverDevice *offer, gint64 compute_mode)
 {
   gboolean is_available = ks_json_get_bool(offer->properties, "CL_DEVICE_AVAILABLE");
 
@@ -51,9 +51,9 @@ find_fault(const KsOffer *offer, gint64 compute_mode)
 }
 
 static void
-check_offer(KsDiagnosis *self, const KsOffer *offer, const KsCard *card)
+check_offer(KsDiagnosis *self, const KsDriverDevice *offer, const KsCard *card)
 {
-  if (ks_offer_works(offer))
+  if (ks_driver_device_works(offer))
     return;
 
   gint64 mode = card != NULL ? ks_json_get_int(card->nvml, "compute_mode") : 0;
@@ -75,10 +75,10 @@ void
 ks_check_offers(KsDiagnosis *self)
 {
   ks_foreach (KsCard, card, self->cards) {
-    ks_foreach (KsOffer, offer, card->offers)
+    ks_foreach (KsDriverDevice, offer, card->offers)
       check_offer(self, offer, card);
   }
-  ks_foreach (KsOffer, offer, self->offers) {
+  ks_foreach (KsDriverDevice, offer, self->offers) {
     if (offer->device->kind == KS_DEVICE_CPU)
       check_offer(self, offer, NULL);
   }
@@ -100,7 +100,7 @@ ks_check_test_kernel(KsExam *exam)
                                 _("NVML reports an exclusive compute mode for %s"), card->address));
 
   ks_exam_set(exam, KS_CHECK_UNKNOWN, _("Not run"));
-  ks_foreach (KsOffer, offer, card->offers) {
+  ks_foreach (KsDriverDevice, offer, card->offers) {
     if (passed_test(offer)) {
       ks_exam_set(exam, KS_CHECK_PASSED, offer->device->runtime);
       return;

@@ -124,7 +124,7 @@ ks_check_offered(KsExam *exam)
   if (card->offers->len > 0) {
     g_autoptr(GString) names = g_string_new(NULL);
 
-    ks_foreach (KsOffer, offer, card->offers)
+    ks_foreach (KsDriverDevice, offer, card->offers)
       g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", offer->device->runtime);
     ks_exam_set(exam, KS_CHECK_PASSED, names->str);
     if (ks_facts_are_of_windows(self->facts))
@@ -198,12 +198,12 @@ ks_check_cpu(KsDiagnosis *self)
   gboolean anything_works = FALSE;
   KsFinding *finding = NULL;
 
-  ks_foreach (KsOffer, offer, self->offers) {
-    if (offer->device->kind == KS_DEVICE_CPU && ks_offer_works(offer))
+  ks_foreach (KsDriverDevice, offer, self->offers) {
+    if (offer->device->kind == KS_DEVICE_CPU && ks_driver_device_works(offer))
       return;
     if (offer->device->kind == KS_DEVICE_CPU)
       finding = ks_doctor_first(self, offer);
-    anything_works |= ks_offer_works(offer);
+    anything_works |= ks_driver_device_works(offer);
   }
   if (ks_facts_awaits_drivers(self->facts))
     return;

@@ -72,8 +72,8 @@ choose_driver(const KsExam *exam)
   int best = 0;
   size_t i;
 
-  ks_foreach (KsOffer, offer, exam->card->offers) {
-    if (ks_offer_works(offer) || !exam->report->works)
+  ks_foreach (KsDriverDevice, offer, exam->card->offers) {
+    if (ks_driver_device_works(offer) || !exam->report->works)
       return offer->driver;
   }
   json_array_foreach (ks_doctor_part(exam->diagnosis, "drivers"), i, driver) {
@@ -120,9 +120,9 @@ is_spare(const KsExam *exam)
         ks_json_get_bool(exam->card->pci, "has_monitor") ||
         g_str_equal(exam->card->address, "0000:00:02.0")))
     return FALSE;
-  ks_foreach (KsOffer, offer, exam->diagnosis->offers) {
+  ks_foreach (KsDriverDevice, offer, exam->diagnosis->offers) {
     if (offer->device->kind == KS_DEVICE_GPU && !offer->device->shares_host_memory &&
-        ks_offer_works(offer))
+        ks_driver_device_works(offer))
       return TRUE;
   }
   return FALSE;

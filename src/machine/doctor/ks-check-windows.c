@@ -165,7 +165,7 @@ is_missed_by_old_loader(const KsExam *exam)
     other_make_draws = TRUE;
   }
   return other_make_draws && is_outside_wddm(exam->card) &&
-         ks_json_get_bool(((KsOffer *)exam->card->offers->pdata[0])->driver, "per_device");
+         ks_json_get_bool(((KsDriverDevice *)exam->card->offers->pdata[0])->driver, "per_device");
 }
 
 void

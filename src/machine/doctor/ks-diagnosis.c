@@ -246,8 +246,8 @@ examine(KsDiagnosis *self, const KsCard *card)
   if (!ks_card_can_compute(card) || (card->has_twin && card->offers->len == 0))
     return;
 
-  ks_foreach (KsOffer, offer, card->offers)
-    report->works |= ks_offer_works(offer);
+  ks_foreach (KsDriverDevice, offer, card->offers)
+    report->works |= ks_driver_device_works(offer);
   report->is_waiting = must_wait(&exam);
   exam.fix = report->works ? NULL : ks_doctor_find_fix(self, card);
   exam.is_proven = report->works || exam.fix != NULL;
@@ -272,7 +272,7 @@ ks_diagnosis_new(const json_t *facts)
   KsDiagnosis *self = g_new(KsDiagnosis, 1);
 
   self->facts = facts;
-  self->offers = ks_facts_list_offers(facts);
+  self->offers = ks_facts_list_driver_devices(facts);
   self->cards = ks_cards_join(facts, self->offers);
   self->reports = g_ptr_array_new_with_free_func(report_free);
   self->findings = g_ptr_array_new_with_free_func((GDestroyNotify)ks_finding_unref);

@@ -29,12 +29,12 @@ void ks_diagnosis_free(KsDiagnosis *self);
 /* Subjects that are not a part of the facts. */
 extern const char ks_subject_cpu[], ks_subject_software[];
 
-/* The findings on a KsOffer, on a subject above, or on a part of the facts: the loader, NVML, a
- * driver, an ignored registration, the CUDA test or one of its cards. Never NULL. */
+/* The findings on a KsDriverDevice, on a subject above, or on a part of the facts: the loader,
+ * NVML, a driver, an ignored registration, the CUDA test or one of its cards. Never NULL. */
 GPtrArray *ks_diagnosis_get_findings(const KsDiagnosis *self, gconstpointer subject);
 
 /* Usable, and has not failed the test kernel. */
-gboolean ks_offer_works(const KsOffer *offer);
+gboolean ks_driver_device_works(const KsDriverDevice *offer);
 
 /* A problem code of Device Manager, as a clause: "it could not start (code 10)". */
 char *ks_problem_code_describe(gint64 code);

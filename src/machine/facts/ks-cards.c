@@ -50,7 +50,7 @@ find_card(GPtrArray *cards, const char *address, const char *uuid)
 }
 
 static gboolean
-may_be(const KsCard *card, const KsOffer *offer)
+may_be(const KsCard *card, const KsDriverDevice *offer)
 {
   return (card->pci != NULL || card->nvml != NULL) &&
          card->vendor_id == ks_json_get_int(offer->properties, "CL_DEVICE_VENDOR_ID");
@@ -58,7 +58,7 @@ may_be(const KsCard *card, const KsOffer *offer)
 
 /* Older drivers give no address. That leaves no doubt if there is one card of that make. */
 static KsCard *
-guess_card(GPtrArray *cards, const KsOffer *offer)
+guess_card(GPtrArray *cards, const KsDriverDevice *offer)
 {
   g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 
@@ -74,7 +74,7 @@ guess_card(GPtrArray *cards, const KsOffer *offer)
 }
 
 static void
-place_offer(GPtrArray *cards, KsOffer *offer)
+place_offer(GPtrArray *cards, KsDriverDevice *offer)
 {
   KsCard *card = find_card(cards, offer->address, offer->uuid);
 
@@ -113,7 +113,7 @@ ks_cards_join(const json_t *facts, GPtrArray *offers)
     (card != NULL ? card : add_card(cards, address, KS_VENDOR_NVIDIA))->nvml = seen;
   }
 
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     if (offer->device->kind != KS_DEVICE_CPU)
       place_offer(cards, offer);
   }
@@ -153,7 +153,7 @@ ks_card_dup_name(const KsCard *card)
   if (*ks_json_get_text(card->nvml, "name") != '\0')
     return ks_json_dup_text(card->nvml, "name");
   if (card->offers->len > 0)
-    return g_strdup(((KsOffer *)card->offers->pdata[0])->device->name);
+    return g_strdup(((KsDriverDevice *)card->offers->pdata[0])->device->name);
   return name_from_bus(card);
 }
 
@@ -161,7 +161,7 @@ gboolean
 ks_card_is_gpu(const KsCard *card)
 {
   if (card->offers->len > 0)
-    return ((KsOffer *)card->offers->pdata[0])->device->kind == KS_DEVICE_GPU;
+    return ((KsDriverDevice *)card->offers->pdata[0])->device->kind == KS_DEVICE_GPU;
 
   /* AMD's data-centre GPUs call themselves accelerators. */
   return ks_json_get_int(card->pci, "class") != CLASS_ACCELERATOR ||

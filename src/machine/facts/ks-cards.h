@@ -12,7 +12,7 @@ typedef struct {
   const char *address; /* "" if unknown */
   guint vendor_id;
   const json_t *pci, *nvml;
-  GPtrArray *offers; /* KsOffer */
+  GPtrArray *offers; /* KsDriverDevice */
   gboolean has_twin; /* a device that does not say where it is might be this card */
 } KsCard;
 

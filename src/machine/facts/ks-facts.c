@@ -160,7 +160,7 @@ ks_driver_find_test(const json_t *driver, gint64 platform, gint64 device)
 }
 
 static KsDevice *
-make_device(const KsOffer *offer)
+make_device(const KsDriverDevice *offer)
 {
   const json_t *properties = offer->properties;
   const json_t *extents = json_object_get(properties, "CL_DEVICE_MAX_WORK_ITEM_SIZES");
@@ -190,7 +190,7 @@ make_device(const KsOffer *offer)
 static gboolean
 is_id_taken(GPtrArray *offers, const char *id)
 {
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     if (g_str_equal(offer->device->id, id))
       return TRUE;
   }
@@ -199,7 +199,7 @@ is_id_taken(GPtrArray *offers, const char *id)
 
 /* Holds no version, so that the choice of a device survives an upgrade of its driver. */
 static char *
-make_id(const KsOffer *offer, GPtrArray *earlier)
+make_id(const KsDriverDevice *offer, GPtrArray *earlier)
 {
   const char *place = offer->uuid != NULL ? offer->uuid : offer->address;
   gboolean by_name = place == NULL || offer->device->kind == KS_DEVICE_CPU;
@@ -217,7 +217,7 @@ make_id(const KsOffer *offer, GPtrArray *earlier)
 static void
 offer_free(gpointer data)
 {
-  KsOffer *offer = data;
+  KsDriverDevice *offer = data;
 
   ks_device_unref(offer->device);
   g_free(offer->address);
@@ -232,7 +232,7 @@ add_offers(GPtrArray *offers, const json_t *driver, const json_t *platform, guin
   size_t i;
 
   json_array_foreach (json_object_get(platform, "devices"), i, properties) {
-    KsOffer *offer = g_new0(KsOffer, 1);
+    KsDriverDevice *offer = g_new0(KsDriverDevice, 1);
 
     offer->driver = driver;
     offer->platform = json_object_get(platform, "properties");
@@ -253,7 +253,7 @@ add_offers(GPtrArray *offers, const json_t *driver, const json_t *platform, guin
 }
 
 GPtrArray *
-ks_driver_list_offers(const json_t *driver)
+ks_driver_list_devices(const json_t *driver)
 {
   GPtrArray *offers = g_ptr_array_new_with_free_func(offer_free);
   const json_t *platform;
@@ -265,7 +265,7 @@ ks_driver_list_offers(const json_t *driver)
 }
 
 GPtrArray *
-ks_facts_list_offers(const json_t *facts)
+ks_facts_list_driver_devices(const json_t *facts)
 {
   GPtrArray *offers = g_ptr_array_new_with_free_func(offer_free);
   const json_t *driver, *platform;
@@ -279,7 +279,7 @@ ks_facts_list_offers(const json_t *facts)
   }
 
   /* NVIDIA's driver says when a card is exempt, as in TCC mode. */
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     if (offer->device->kind == KS_DEVICE_GPU &&
         !json_is_false(json_object_get(offer->properties, "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV")))
       offer->device->watchdog = ks_facts_get_watchdog(facts);
@@ -407,10 +407,10 @@ ks_facts_list_devices(const json_t *facts, GError **error)
     return ks_fail_null(error, KS_ERROR_NO_DEVICE,
                         _("The devices in a snapshot cannot run kernels. Scan this computer."));
 
-  g_autoptr(GPtrArray) offers = ks_facts_list_offers(facts);
+  g_autoptr(GPtrArray) offers = ks_facts_list_driver_devices(facts);
   g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func((GDestroyNotify)ks_device_unref);
 
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     if (offer->is_usable)
       g_ptr_array_add(devices, ks_device_ref(offer->device));
   }

@@ -96,13 +96,13 @@ typedef struct {
   char *address, *uuid; /* NULL where the driver does not say */
   const json_t *driver, *platform, *properties;
   const json_t *test; /* its entry in the driver's "tests", or NULL */
-} KsOffer;
+} KsDriverDevice;
 
-/* Every KsOffer. A library that is registered twice counts once. */
-GPtrArray *ks_facts_list_offers(const json_t *facts);
+/* Every KsDriverDevice. A library that is registered twice counts once. */
+GPtrArray *ks_facts_list_driver_devices(const json_t *facts);
 
 /* Those of one driver, or of a candidate fix. */
-GPtrArray *ks_driver_list_offers(const json_t *driver);
+GPtrArray *ks_driver_list_devices(const json_t *driver);
 
 /* For ks_worker_new(): this driver alone, with its fixes. */
 GStrv ks_driver_dup_environment(const json_t *driver);

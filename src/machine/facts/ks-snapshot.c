@@ -150,7 +150,7 @@ ks_snapshot_save(const json_t *facts, const char *path, GError **error)
   json_object_update_new(file, ks_snapshot_anonymize(facts));
 
   g_autofree char *text = ks_json_to_string(file, TRUE);
-  return ks_check_not_later(path, FORMAT, KS_FACTS_VERSION, error) &&
+  return ks_version_guard(path, FORMAT, KS_FACTS_VERSION, error) &&
          ks_file_write(path, text, -1, error);
 }
 

@@ -346,7 +346,7 @@ propose_other_place(json_t *facts, const json_t *driver)
 static gboolean
 is_same_device(gconstpointer first, gconstpointer second)
 {
-  const KsOffer *a = first, *b = second;
+  const KsDriverDevice *a = first, *b = second;
 
   return g_str_equal(a->device->id, b->device->id);
 }
@@ -356,10 +356,10 @@ note_gains(const json_t *facts, json_t *candidate, GPtrArray *offers)
 {
   g_autofree char *path = resolve(candidate);
   g_autoptr(GPtrArray) before =
-      ks_driver_list_offers(find_by_path(json_object_get(facts, "drivers"), path));
+      ks_driver_list_devices(find_by_path(json_object_get(facts, "drivers"), path));
   json_t *gained = json_array();
 
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     if (!g_ptr_array_find_with_equal_func(before, offer, is_same_device, NULL))
       json_array_append_new(gained, json_pack("{so ss* ss* si si}", "name",
                                               ks_json_text(offer->device->name), "address",
@@ -373,7 +373,7 @@ note_gains(const json_t *facts, json_t *candidate, GPtrArray *offers)
 void
 ks_fixes_propose_after(json_t *facts, json_t *probed)
 {
-  g_autoptr(GPtrArray) offers = ks_driver_list_offers(probed);
+  g_autoptr(GPtrArray) offers = ks_driver_list_devices(probed);
   KsState state = ks_facts_get_state(probed);
 
   if (is_candidate(probed))

@@ -149,7 +149,7 @@ ks_scan_facts(KsFactsFunc on_progress, gpointer data, GCancellable *cancellable,
 static void
 start_tests(KsJobs *jobs, GPtrArray *offers)
 {
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     json_t *driver = (json_t *)offer->driver;
 
     if (offer->test != NULL || !offer->is_usable)
@@ -220,13 +220,13 @@ ks_scan_test_devices(json_t *facts, KsFactsFunc on_progress, gpointer data,
 
   if (ks_facts_is_snapshot(facts))
     return TRUE;
-  run_tests(facts, ks_facts_list_offers(facts), on_progress, data, cancellable);
+  run_tests(facts, ks_facts_list_driver_devices(facts), on_progress, data, cancellable);
   drop_unfinished_tests(json_object_get(facts, "drivers"));
 
   /* One at a time: they may bring the same card, and that may allow only one context. */
   json_array_foreach (get_candidates(facts), i, candidate) {
     if (json_array_size(json_object_get(candidate, "gained")) > 0)
-      run_tests(facts, ks_driver_list_offers(candidate), on_progress, data, cancellable);
+      run_tests(facts, ks_driver_list_devices(candidate), on_progress, data, cancellable);
     drop_unfinished_tests(get_candidates(facts));
     if (!g_cancellable_is_cancelled(cancellable))
       ks_fix_judge(candidate);

@@ -18,7 +18,7 @@ get_verdict(const KsNode *node)
 }
 
 static void
-add_offer(KsNode *parent, const KsOffer *offer, const KsDiagnosis *diagnosis)
+add_offer(KsNode *parent, const KsDriverDevice *offer, const KsDiagnosis *diagnosis)
 {
   KsNode *node = ks_node_new(parent, KS_NODE_DEVICE, offer->device->id, offer->device->runtime);
   g_autofree char *ready =
@@ -27,7 +27,7 @@ add_offer(KsNode *parent, const KsOffer *offer, const KsDiagnosis *diagnosis)
   ks_set_string(&node->driver, offer->device->driver_version);
   ks_node_add_findings(node, ks_diagnosis_get_findings(diagnosis, offer));
   ks_node_add_findings(parent, node->findings);
-  if (ks_offer_works(offer)) {
+  if (ks_driver_device_works(offer)) {
     node->device = ref_device(offer->device, diagnosis);
     ks_node_set_status(node, KS_STATUS_READY, _("Ready"), ready);
   } else {
@@ -45,14 +45,14 @@ add_offers(KsNode *node, GPtrArray *offers, const KsDiagnosis *diagnosis)
 {
   g_autoptr(GPtrArray) usable = g_ptr_array_new();
 
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     add_offer(node, offer, diagnosis);
-    if (ks_offer_works(offer))
+    if (ks_driver_device_works(offer))
       g_ptr_array_add(usable, offer->device);
   }
 
   KsDevice *best = ks_devices_best(usable);
-  ks_foreach (KsOffer, offer, offers) {
+  ks_foreach (KsDriverDevice, offer, offers) {
     if (offer->device == best) {
       node->device = ref_device(best, diagnosis);
       ks_node_add_properties(node, ks_device_properties, offer->properties);
@@ -164,7 +164,7 @@ add_cpu(KsNode *root, const KsDiagnosis *diagnosis)
   g_autoptr(GPtrArray) offers = g_ptr_array_new();
   KsNode *node = ks_node_new(root, KS_NODE_CPU, "cpu", plain);
 
-  ks_foreach (KsOffer, offer, diagnosis->offers) {
+  ks_foreach (KsDriverDevice, offer, diagnosis->offers) {
     if (offer->device->kind == KS_DEVICE_CPU)
       g_ptr_array_add(offers, offer);
   }

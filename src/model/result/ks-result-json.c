@@ -211,7 +211,7 @@ ks_result_to_json(KsResult *result)
   json_object_set_new(object, "software", ks_json_text(result->software));
   json_object_set_new(object, "verdict", verdict_to_json(result));
   json_object_set_new(object, "device", ks_timing_to_json(result->device));
-  ks_limit_write_json(result, object);
+  ks_bottleneck_write_json(result, object);
   json_object_set_new(object, "baselines", baselines_to_json(result));
   json_object_set_new(object, "buffers", buffers_to_json(result));
   json_object_set_new(object, "tolerance", ks_json_number(result->tolerance));

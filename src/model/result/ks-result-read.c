@@ -308,7 +308,7 @@ read_result(Reader *reader, const json_t *document, KsResult *result)
   result->options = read_text(reader, document, "options", MAX_TEXT);
   result->source_name = read_required(reader, document, "source_name", MAX_NAME);
   result->source = read_required(reader, document, "source", G_MAXSIZE);
-  ks_limit_read_json(result, document);
+  ks_bottleneck_read_json(result, document);
 }
 
 KsResult *

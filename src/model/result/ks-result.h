@@ -104,7 +104,7 @@ typedef struct {
   gboolean pending;     /* the baselines are still to come */
 
   KsWorkload workload;
-  KsPeaks peaks; /* only of a result that was read from a file; see ks_limit_new() */
+  KsPeaks peaks; /* only of a result that was read from a file; see ks_bottleneck_new() */
 
   GPtrArray *buffers;      /* KsResultBuffer, in argument order */
   GPtrArray *comparisons;  /* KsComparison: against the user's reference files, if any */

@@ -44,15 +44,15 @@ meaning_of(const KsParam *param)
 }
 
 static gboolean
-is_parameter(const KsSite *site, const char *name)
+is_parameter(const KsPlanField *site, const char *name)
 {
   return ks_settings_find(site->planner->experiment->parameters, name) != NULL;
 }
 
 static gboolean
-is_given(const KsSite *site, const char *name)
+is_given(const KsPlanField *site, const char *name)
 {
-  return !ks_text_is_blank(ks_step_get_arg(ks_site_request(site), name)) ||
+  return !ks_text_is_blank(ks_step_get_arg(ks_plan_field_request(site), name)) ||
          is_parameter(site, name);
 }
 
@@ -75,13 +75,13 @@ is_filter_side(const KsKernel *kernel, const char *name)
 /* The integer argument of that meaning, or NULL. With `given`, only if it is not left to a guess.
  */
 static const char *
-find_size_arg(const KsSite *site, KsMeaning meaning, gboolean given)
+find_size_arg(const KsPlanField *site, KsMeaning meaning, gboolean given)
 {
-  ks_foreach (KsPlanArg, arg, ks_site_step(site)->args) {
+  ks_foreach (KsPlanArg, arg, ks_plan_field_step(site)->args) {
     const char *name = arg->param->name;
 
     if ((!given || is_given(site, name)) && meaning_of(arg->param) == meaning &&
-        !is_filter_side(ks_site_step(site)->kernel, name))
+        !is_filter_side(ks_plan_field_step(site)->kernel, name))
       return name;
   }
   return NULL;
@@ -95,9 +95,9 @@ is_one_a_group(const KsParam *param)
 
 /* The second stage of a reduction works on what the first left, and not on the data. */
 static KsPlanBuffer *
-find_step_lead(const KsSite *site)
+find_step_lead(const KsPlanField *site)
 {
-  ks_foreach (KsPlanArg, arg, ks_site_step(site)->args) {
+  ks_foreach (KsPlanArg, arg, ks_plan_field_step(site)->args) {
     if (arg->buffer != NULL && is_one_a_group(arg->buffer->param) && !is_one_a_group(arg->param))
       return arg->buffer;
     if (arg->buffer == site->planner->lead)
@@ -108,11 +108,11 @@ find_step_lead(const KsSite *site)
 
 /* The lead buffer's size along an axis, as this step's kernel sees it. */
 static char *
-guess_size(const KsSite *site, KsMeaning meaning)
+guess_size(const KsPlanField *site, KsMeaning meaning)
 {
   static const char *const words[] = {"width", "height", "depth", "count"};
   KsPlanBuffer *lead = find_step_lead(site);
-  guint n_axes = ks_site_step(site)->kernel->n_axes;
+  guint n_axes = ks_plan_field_step(site)->kernel->n_axes;
 
   if (!ks_planner_size_buffer(site->planner, lead))
     return NULL;
@@ -139,7 +139,7 @@ guess_size(const KsSite *site, KsMeaning meaning)
 }
 
 static gboolean
-has_own_size(const KsSite *site, const KsPlanBuffer *buffer)
+has_own_size(const KsPlanField *site, const KsPlanBuffer *buffer)
 {
   const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, buffer->name);
 
@@ -149,9 +149,9 @@ has_own_size(const KsSite *site, const KsPlanBuffer *buffer)
 
 /* The size that a value must have for the kernel's indices to fit one of its inputs. */
 static char *
-guess_from_indices(const KsSite *site, const char *name)
+guess_from_indices(const KsPlanField *site, const char *name)
 {
-  ks_foreach (KsPlanArg, arg, ks_site_step(site)->args) {
+  ks_foreach (KsPlanArg, arg, ks_plan_field_step(site)->args) {
     char *const *sides = arg->param->sides;
     gboolean is_flat = *sides[1] == '\0', is_width = g_str_equal(sides[0], name);
     KsPlanBuffer *buffer = arg->buffer;
@@ -171,9 +171,9 @@ guess_from_indices(const KsSite *site, const char *name)
 }
 
 char *
-ks_guess_value(const KsSite *site, const KsParam *param, gboolean *blind)
+ks_guess_value(const KsPlanField *site, const KsParam *param, gboolean *blind)
 {
-  const KsKernel *kernel = ks_site_step(site)->kernel;
+  const KsKernel *kernel = ks_plan_field_step(site)->kernel;
   KsMeaning meaning = meaning_of(param);
 
   if (is_parameter(site, param->name))
@@ -202,7 +202,7 @@ ks_guess_value(const KsSite *site, const KsParam *param, gboolean *blind)
 /* A hint of "in.count / width" names an argument, where an expression needs its buffer; and an
  * argument for the height says the same more plainly. */
 static char *
-adapt_hint(const KsSite *site, const char *hint)
+adapt_hint(const KsPlanField *site, const char *hint)
 {
   const char *dot = strchr(hint, '.'), *height = find_size_arg(site, KS_MEANS_HEIGHT, FALSE);
 
@@ -210,14 +210,14 @@ adapt_hint(const KsSite *site, const char *hint)
     return g_strdup(dot == NULL ? hint : height);
 
   g_autofree char *name = g_strndup(hint, dot - hint);
-  const KsPlanArg *arg = ks_plan_step_find_arg(ks_site_step(site), name);
+  const KsPlanArg *arg = ks_plan_step_find_arg(ks_plan_field_step(site), name);
   return arg != NULL && arg->buffer != NULL && has_own_size(site, arg->buffer)
              ? g_strconcat(arg->buffer->name, dot, NULL)
              : g_strdup("");
 }
 
 static const char *
-find_given_side(const KsSite *site, guint axis, guint n_axes)
+find_given_side(const KsPlanField *site, guint axis, guint n_axes)
 {
   const char *count = find_size_arg(site, KS_MEANS_COUNT, TRUE),
              *side = find_size_arg(site, axis, TRUE);
@@ -228,9 +228,9 @@ find_given_side(const KsSite *site, guint axis, guint n_axes)
 }
 
 static char *
-guess_axis(const KsSite *site, guint axis, guint n_axes)
+guess_axis(const KsPlanField *site, guint axis, guint n_axes)
 {
-  g_autofree char *bound = adapt_hint(site, ks_site_step(site)->kernel->bounds[axis]);
+  g_autofree char *bound = adapt_hint(site, ks_plan_field_step(site)->kernel->bounds[axis]);
   const char *given =
       n_axes > 1 || site->planner->lead == NULL ? find_given_side(site, axis, n_axes) : NULL;
 
@@ -242,9 +242,9 @@ guess_axis(const KsSite *site, guint axis, guint n_axes)
 }
 
 char *
-ks_guess_global(const KsSite *site)
+ks_guess_global(const KsPlanField *site)
 {
-  guint n_axes = ks_site_step(site)->kernel->n_axes;
+  guint n_axes = ks_plan_field_step(site)->kernel->n_axes;
   g_autoptr(GString) text = g_string_new(NULL);
 
   for (guint axis = 0; axis < n_axes; axis++) {
@@ -258,12 +258,12 @@ ks_guess_global(const KsSite *site)
 }
 
 char *
-ks_guess_lead_shape(const KsSite *site)
+ks_guess_lead_shape(const KsPlanField *site)
 {
   static const char *const usual[] = {"1048576", "1024", "128"};
   char *const *sides = site->planner->lead->param->sides;
   gboolean is_matrix = *sides[1] != '\0', any_given = FALSE;
-  guint n_axes = MAX(ks_site_step(site)->kernel->n_axes, is_matrix ? 2U : 1U);
+  guint n_axes = MAX(ks_plan_field_step(site)->kernel->n_axes, is_matrix ? 2U : 1U);
   GString *text = g_string_new(NULL);
 
   for (guint axis = n_axes; axis < 3; axis++) {
@@ -278,13 +278,13 @@ ks_guess_lead_shape(const KsSite *site)
     g_string_append_printf(text, "%s%s", axis > 0 ? ", " : "",
                            name != NULL ? name : usual[n_axes - 1]);
   }
-  if (!any_given && !ks_text_is_blank(ks_site_request(site)->global))
-    g_string_assign(text, ks_site_request(site)->global);
+  if (!any_given && !ks_text_is_blank(ks_plan_field_request(site)->global))
+    g_string_assign(text, ks_plan_field_request(site)->global);
   return g_string_free(text, FALSE);
 }
 
 static gboolean
-swaps(const KsSite *site, const char *name)
+swaps(const KsPlanField *site, const char *name)
 {
   ks_foreach (KsBuffer, buffer, site->planner->experiment->buffers) {
     if (g_str_equal(buffer->name, name) ? !ks_text_is_blank(buffer->swap)
@@ -295,14 +295,14 @@ swaps(const KsSite *site, const char *name)
 }
 
 char *
-ks_guess_indexed_shape(const KsSite *site, const KsPlanBuffer *buffer)
+ks_guess_indexed_shape(const KsPlanField *site, const KsPlanBuffer *buffer)
 {
   const KsParam *param = buffer->param;
-  const KsParam *side = ks_kernel_find_param(ks_site_step(site)->kernel, param->sides[0]);
+  const KsParam *side = ks_kernel_find_param(ks_plan_field_step(site)->kernel, param->sides[0]);
 
   /* Buffers that swap must have one size, and a work size that names this one cannot size it. */
   if ((is_one_a_group(param) || g_str_equal(param->sides[0], "1")) && !swaps(site, buffer->name) &&
-      strstr(ks_site_request(site)->global, buffer->name) == NULL)
+      strstr(ks_plan_field_request(site)->global, buffer->name) == NULL)
     return g_strdup(param->sides[0]);
   if (!param->sides_are_sure || side == NULL)
     return NULL;

@@ -23,21 +23,21 @@ ks_plan_step_find_arg(const KsPlanStep *step, const char *name)
 }
 
 static gboolean
-check_fits(const KsSite *site, KsDtype dtype, double value)
+check_fits(const KsPlanField *site, KsDtype dtype, double value)
 {
   const KsDtypeInfo *type = ks_dtype_info(dtype);
   gboolean past_the_end = type->kind != 'f' && type->size == 8 && value >= type->max;
 
   if (type->kind != 'f' && value != floor(value))
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("This comes to %.10g, and %s takes a whole number. Round it with ceil() or floor()."),
         value, type->cl_name);
   if ((value < type->min || value > type->max || past_the_end) &&
       (type->kind != 'f' || isfinite(value)))
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("This comes to %.15g, and %s holds only %.15g to %.15g."), value,
-                          type->cl_name, type->min, type->max);
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("This comes to %.15g, and %s holds only %.15g to %.15g."), value,
+                                type->cl_name, type->min, type->max);
   return TRUE;
 }
 
@@ -81,7 +81,7 @@ encode_wide_literal(KsDtype dtype, const char *digits, guint8 *bytes)
 
 /* Returns the number as it is shown, or NULL after reporting. */
 static char *
-encode_number(const KsSite *site, KsDtype dtype, const char *text, double value, guint8 *bytes)
+encode_number(const KsPlanField *site, KsDtype dtype, const char *text, double value, guint8 *bytes)
 {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
 
@@ -95,24 +95,25 @@ encode_number(const KsSite *site, KsDtype dtype, const char *text, double value,
 }
 
 static gboolean
-check_count(const KsSite *site, guint count, guint wanted)
+check_count(const KsPlanField *site, guint count, guint wanted)
 {
   if (wanted == 1 && count != 1)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("Give one number. Write decimals with a point, as in 2.5."));
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("Give one number. Write decimals with a point, as in 2.5."));
   return count == 1 || count == wanted ||
-         ks_site_report(site, KS_SEVERITY_ERROR,
-                        _("Give one number for all %u components, or one for each."), wanted);
+         ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                              _("Give one number for all %u components, or one for each."), wanted);
 }
 
 static gboolean
-encode(const KsSite *site, const KsParam *param, const char *text, guint8 *bytes, GString *shown)
+encode(const KsPlanField *site, const KsParam *param, const char *text, guint8 *bytes,
+       GString *shown)
 {
   guint wanted = ks_param_count_values(param), index = 0;
   g_auto(GStrv) items = split_list(text);
   g_autofree char *list = g_strjoinv(", ", items);
   g_autofree double *values = g_new0(double, wanted);
-  guint count = ks_site_evaluate(site, list, values, wanted);
+  guint count = ks_plan_field_evaluate(site, list, values, wanted);
   gboolean has_items = g_strv_length(items) == count; /* not so for "640x480" */
 
   if (count == 0 || !check_count(site, count, wanted))
@@ -136,11 +137,11 @@ encode(const KsSite *site, const KsParam *param, const char *text, guint8 *bytes
 
 /* A member's part of the list that was given for its whole struct; NULL if there is none. */
 static char *
-take_from_struct(const KsSite *site, const KsParam *member)
+take_from_struct(const KsPlanField *site, const KsParam *member)
 {
   g_autofree char *name = g_strndup(member->name, strcspn(member->name, "."));
-  const KsParam *whole = ks_kernel_find_param(ks_site_step(site)->kernel, name);
-  const char *text = ks_step_get_arg(ks_site_request(site), name);
+  const KsParam *whole = ks_kernel_find_param(ks_plan_field_step(site)->kernel, name);
+  const char *text = ks_step_get_arg(ks_plan_field_request(site), name);
   guint first = 0;
 
   if (whole == member || ks_text_is_blank(text))
@@ -159,7 +160,7 @@ take_from_struct(const KsSite *site, const KsParam *member)
 }
 
 static gboolean
-resolve_value(const KsSite *site, KsPlanArg *arg, const char *text)
+resolve_value(const KsPlanField *site, KsPlanArg *arg, const char *text)
 {
   g_autofree guint8 *bytes = g_malloc0(arg->param->size);
   g_autoptr(GString) shown = g_string_new(NULL);
@@ -174,8 +175,8 @@ resolve_value(const KsSite *site, KsPlanArg *arg, const char *text)
     text = arg->guess;
   }
   if (blind)
-    ks_site_report(site, KS_SEVERITY_WARNING,
-                   _("Nothing says what this should be, so it is 1. Give it a value."));
+    ks_plan_field_report(site, KS_SEVERITY_WARNING,
+                         _("Nothing says what this should be, so it is 1. Give it a value."));
   if (!encode(site, arg->param, text, bytes, shown))
     return FALSE;
 
@@ -186,7 +187,7 @@ resolve_value(const KsSite *site, KsPlanArg *arg, const char *text)
 }
 
 static gboolean
-resolve_struct(const KsSite *site, KsPlanArg *arg, const char *text)
+resolve_struct(const KsPlanField *site, KsPlanArg *arg, const char *text)
 {
   g_autofree guint8 *bytes = g_malloc0(arg->param->size);
   g_auto(GStrv) items = split_list(text);
@@ -206,15 +207,15 @@ resolve_struct(const KsSite *site, KsPlanArg *arg, const char *text)
 }
 
 static gboolean
-resolve_sampler(const KsSite *site, KsPlanArg *arg, const char *text)
+resolve_sampler(const KsPlanField *site, KsPlanArg *arg, const char *text)
 {
   g_autoptr(GError) error = NULL;
   KsSampler sampler;
 
   if (!ks_sampler_parse(text, &sampler, &error))
-    return ks_site_report(site, KS_SEVERITY_ERROR, "%s", error->message);
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR, "%s", error->message);
   if (sampler.choices[KS_SAMPLER_FILTER] != 0)
-    ks_site_report(
+    ks_plan_field_report(
         site, KS_SEVERITY_NOTE,
         _("GPUs interpolate less finely than CPUs. If the outputs differ slightly, raise "
           "the tolerance to 0.01."));
@@ -224,7 +225,7 @@ resolve_sampler(const KsSite *site, KsPlanArg *arg, const char *text)
 }
 
 static gboolean
-resolve_binding(const KsSite *site, KsPlanArg *arg)
+resolve_binding(const KsPlanField *site, KsPlanArg *arg)
 {
   const KsParam *first = arg->buffer->param;
 
@@ -232,7 +233,7 @@ resolve_binding(const KsSite *site, KsPlanArg *arg)
   ks_set_string(&arg->shown, arg->buffer->name);
   if ((first->kind == KS_PARAM_IMAGE || arg->param->kind == KS_PARAM_IMAGE) &&
       !g_str_equal(first->type_name, arg->param->type_name))
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("“%s” is already used as %s, so it cannot be %s. Choose another buffer."),
         arg->buffer->name, first->type_name, arg->param->type_name);
@@ -240,17 +241,18 @@ resolve_binding(const KsSite *site, KsPlanArg *arg)
 }
 
 static gboolean
-resolve_local_pointer(const KsSite *site, KsPlanArg *arg, const char *text)
+resolve_local_pointer(const KsPlanField *site, KsPlanArg *arg, const char *text)
 {
   gsize count = 0;
 
   ks_set_string(&arg->guess, "local.count");
-  if (!ks_site_evaluate_sizes(site, ks_text_is_blank(text) ? arg->guess : text, &count, 1))
+  if (!ks_plan_field_evaluate_sizes(site, ks_text_is_blank(text) ? arg->guess : text, &count, 1))
     return FALSE;
 
   if (!g_size_checked_mul(&arg->local_bytes, count, arg->param->size))
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("This comes to %g, which is too large for any device."), (double)count);
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("This comes to %g, which is too large for any device."),
+                                (double)count);
   g_autofree char *bytes = ks_format_bytes(arg->local_bytes);
   g_free(arg->shown);
   arg->shown = g_strdup_printf("%" G_GSIZE_FORMAT " (%s)", count, bytes);
@@ -258,10 +260,10 @@ resolve_local_pointer(const KsSite *site, KsPlanArg *arg, const char *text)
 }
 
 static gboolean
-resolve_arg(const KsSite *site)
+resolve_arg(const KsPlanField *site)
 {
-  KsPlanArg *arg = ks_plan_step_find_arg(ks_site_step(site), site->name);
-  const char *text = ks_step_get_arg(ks_site_request(site), site->name);
+  KsPlanArg *arg = ks_plan_step_find_arg(ks_plan_field_step(site), site->name);
+  const char *text = ks_step_get_arg(ks_plan_field_request(site), site->name);
 
   switch (arg->param->kind) {
   case KS_PARAM_VALUE:
@@ -275,18 +277,20 @@ resolve_arg(const KsSite *site)
     return resolve_binding(site, arg);
   default:
     if (arg->param->size > KS_MAX_FIELDS)
-      return ks_site_report(site, KS_SEVERITY_ERROR,
-                            _("The type %s is too large to fill in. Pass its arrays as buffers."),
-                            arg->param->type_name);
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("Kernelscope cannot fill in an argument of type %s. Pass numbers, "
-                            "vectors, structs, pointers to them, images or samplers."),
-                          arg->param->type_name);
+      return ks_plan_field_report(
+          site, KS_SEVERITY_ERROR,
+          _("The type %s is too large to fill in. Pass its arrays as buffers."),
+          arg->param->type_name);
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("Kernelscope cannot fill in an argument of type %s. Pass numbers, "
+          "vectors, structs, pointers to them, images or samplers."),
+        arg->param->type_name);
   }
 }
 
 gboolean
 ks_planner_resolve_arg(KsPlanner *planner, guint step, const char *name)
 {
-  return ks_site_resolve(&(KsSite){planner, KS_PLACE_ARG, step, name}, resolve_arg);
+  return ks_plan_field_resolve(&(KsPlanField){planner, KS_PLACE_ARG, step, name}, resolve_arg);
 }

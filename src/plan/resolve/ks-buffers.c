@@ -52,7 +52,7 @@ count_channels(const KsPlanBuffer *buffer, const KsBuffer *request)
 
 /* Packs plain values into the buffer's vectors, keeping as much of their shape as divides. */
 static gboolean
-pack(const KsSite *site, KsPlanBuffer *buffer, const KsShape *values)
+pack(const KsPlanField *site, KsPlanBuffer *buffer, const KsShape *values)
 {
   gsize count = ks_shape_count(values);
 
@@ -61,9 +61,10 @@ pack(const KsSite *site, KsPlanBuffer *buffer, const KsShape *values)
   if (count % buffer->lanes != 0) {
     g_autofree char *amount = ks_format_count(count);
 
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("The file’s %s values do not divide into whole %s. Choose other data."),
-                          amount, name_element(buffer));
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("The file’s %s values do not divide into whole %s. Choose other data."), amount,
+        name_element(buffer));
   }
   if (buffer->lanes > 1 && *last == buffer->lanes && values->n_axes > 1)
     buffer->extent.n_axes--;
@@ -75,34 +76,35 @@ pack(const KsSite *site, KsPlanBuffer *buffer, const KsShape *values)
 }
 
 static gboolean
-size_from_bytes(const KsSite *site, KsPlanBuffer *buffer, gsize bytes)
+size_from_bytes(const KsPlanField *site, KsPlanBuffer *buffer, gsize bytes)
 {
   g_autofree char *amount = ks_format_count(bytes);
 
   if (buffer->channels > 1)
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("Packed colours need the file’s type and shape. Give both, as in uint8 and 3x640x480."));
   if (bytes % buffer->element != 0)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("The file’s %s bytes are not a whole number of %s. It may be cut off, "
-                            "or need a type or an offset."),
-                          amount, name_element(buffer));
-  ks_site_report(site, KS_SEVERITY_NOTE, _("The file’s bytes are read as %s."),
-                 name_element(buffer));
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("The file’s %s bytes are not a whole number of %s. It may be cut off, "
+          "or need a type or an offset."),
+        amount, name_element(buffer));
+  ks_plan_field_report(site, KS_SEVERITY_NOTE, _("The file’s bytes are read as %s."),
+                       name_element(buffer));
   set_extent(buffer, &(KsShape){1, {bytes / buffer->element}});
   return TRUE;
 }
 
 /* NULL if the file could not be read, or has not been yet. */
 static KsData *
-get_data(const KsSite *site, const char *path, GHashTable *options, GError **failure)
+get_data(const KsPlanField *site, const char *path, GHashTable *options, GError **failure)
 {
   g_autoptr(GError) error = NULL;
   KsData *data = ks_inputs_get(site->planner->inputs, path, options, &error);
 
   if (error != NULL) {
-    ks_site_report(site, KS_SEVERITY_ERROR, "%s", error->message);
+    ks_plan_field_report(site, KS_SEVERITY_ERROR, "%s", error->message);
     site->planner->plan->has_bad_file = TRUE;
     g_clear_error(failure);
     g_propagate_error(failure, g_steal_pointer(&error));
@@ -114,7 +116,7 @@ get_data(const KsSite *site, const char *path, GHashTable *options, GError **fai
 
 /* A table that is too wide or narrow may still divide into whole structs, with fields astray. */
 static gboolean
-check_columns(const KsSite *site, const KsPlanBuffer *buffer, const KsArray *array)
+check_columns(const KsPlanField *site, const KsPlanBuffer *buffer, const KsArray *array)
 {
   gsize columns = array->shape.n_axes > 1 ? array->shape.size[array->shape.n_axes - 1] : 1;
 
@@ -123,8 +125,9 @@ check_columns(const KsSite *site, const KsPlanBuffer *buffer, const KsArray *arr
     return TRUE;
 
   g_autofree char *names = ks_structs_list_columns(buffer->param);
-  return ks_site_report(site, KS_SEVERITY_ERROR, _("The file has %u columns, and %s needs %u: %s."),
-                        (guint)columns, buffer->param->type_name, buffer->lanes, names);
+  return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                              _("The file has %u columns, and %s needs %u: %s."), (guint)columns,
+                              buffer->param->type_name, buffer->lanes, names);
 }
 
 /* Of a scan. In a plain array, a fourth axis may be anything. */
@@ -139,18 +142,18 @@ count_volumes(const KsArray *array)
 }
 
 static gboolean
-size_from_file(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request)
+size_from_file(const KsPlanField *site, KsPlanBuffer *buffer, const KsBuffer *request)
 {
   if (*request->path == '\0')
-    return ks_site_report(site, KS_SEVERITY_ERROR, _("Choose a data file."));
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR, _("Choose a data file."));
   if ((buffer->data = get_data(site, request->path, request->options, &buffer->failure)) == NULL)
     return FALSE;
 
   KsArray *array = buffer->data->array;
   if (array->count == 0)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("The file holds no values. Choose other data."));
-  if (buffer->param->kind == KS_PARAM_IMAGE && !ks_site_choose_format(site, buffer, array))
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("The file holds no values. Choose other data."));
+  if (buffer->param->kind == KS_PARAM_IMAGE && !ks_plan_field_choose_format(site, buffer, array))
     return FALSE;
   if (buffer->param->is_struct && !check_columns(site, buffer, array))
     return FALSE;
@@ -158,11 +161,11 @@ size_from_file(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request
     return size_from_bytes(site, buffer, ks_array_bytes(array));
 
   if (ks_data_is_lone_slice(buffer->data))
-    ks_site_report(site, KS_SEVERITY_NOTE,
-                   _("The file holds one slice. For the whole series, use its folder."));
+    ks_plan_field_report(site, KS_SEVERITY_NOTE,
+                         _("The file holds one slice. For the whole series, use its folder."));
 
   if (count_volumes(array) > 1)
-    ks_site_report(
+    ks_plan_field_report(
         site, KS_SEVERITY_WARNING,
         _("The file holds a series of volumes, and its depth counts the slices of them "
           "all. A kernel that reads neighbouring slices mixes each volume with the next."));
@@ -171,7 +174,7 @@ size_from_file(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request
   if (loss != NULL) {
     GPtrArray *problems = site->planner->plan->problems;
 
-    ks_site_report(site, KS_SEVERITY_WARNING, "%s", loss);
+    ks_plan_field_report(site, KS_SEVERITY_WARNING, "%s", loss);
     ((KsProblem *)problems->pdata[problems->len - 1])->is_forecast = TRUE;
   }
   if (!ks_fill_binds_pixels(buffer, array))
@@ -180,9 +183,10 @@ size_from_file(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request
   KsShape pixels = array->shape;
   pixels.n_axes -= ks_fill_count_channels(array) > 1;
   if (buffer->lanes == 1 && request->pixels == KS_PIXELS_AUTO)
-    ks_site_report(site, KS_SEVERITY_NOTE,
-                   _("The colour picture is turned to grey. To keep its colours, set its pixels to "
-                     "RGB or RGBA, or use a vector type such as uchar4."));
+    ks_plan_field_report(
+        site, KS_SEVERITY_NOTE,
+        _("The colour picture is turned to grey. To keep its colours, set its pixels to "
+          "RGB or RGBA, or use a vector type such as uchar4."));
   set_extent(buffer, &pixels);
   return TRUE;
 }
@@ -200,10 +204,10 @@ describe_lead_shape(const KsPlanBuffer *lead)
 }
 
 static gboolean
-size_from_text(const KsSite *site, KsPlanBuffer *buffer, const char *text)
+size_from_text(const KsPlanField *site, KsPlanBuffer *buffer, const char *text)
 {
   gsize sizes[4];
-  KsShape extent = {ks_site_evaluate_sizes(site, text, sizes, G_N_ELEMENTS(sizes))};
+  KsShape extent = {ks_plan_field_evaluate_sizes(site, text, sizes, G_N_ELEMENTS(sizes))};
 
   if (extent.n_axes == 0)
     return FALSE;
@@ -220,7 +224,7 @@ size_from_text(const KsSite *site, KsPlanBuffer *buffer, const char *text)
 
 /* A kernel that reads in[3 * i] and writes a plain out[i] makes one value from each pixel. */
 static gboolean
-takes_channels(const KsSite *site, const KsPlanBuffer *buffer, const KsPlanBuffer *lead)
+takes_channels(const KsPlanField *site, const KsPlanBuffer *buffer, const KsPlanBuffer *lead)
 {
   const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, buffer->name);
 
@@ -231,7 +235,7 @@ takes_channels(const KsSite *site, const KsPlanBuffer *buffer, const KsPlanBuffe
 
 /* Where the indices agree with the lead, its shape is kept, with any further axes. */
 static gboolean
-size_by_guess(const KsSite *site, KsPlanBuffer *buffer)
+size_by_guess(const KsPlanField *site, KsPlanBuffer *buffer)
 {
   KsPlanBuffer *lead = site->planner->lead;
   g_autofree char *indexed = ks_guess_indexed_shape(site, buffer);
@@ -273,12 +277,12 @@ size_by_guess(const KsSite *site, KsPlanBuffer *buffer)
 }
 
 static gboolean
-find_size(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request)
+find_size(const KsPlanField *site, KsPlanBuffer *buffer, const KsBuffer *request)
 {
   buffer->channels = count_channels(buffer, request);
   if (request != NULL && buffer->fill == KS_FILL_FILE)
     return size_from_file(site, buffer, request);
-  if (buffer->param->kind == KS_PARAM_IMAGE && !ks_site_choose_format(site, buffer, NULL))
+  if (buffer->param->kind == KS_PARAM_IMAGE && !ks_plan_field_choose_format(site, buffer, NULL))
     return FALSE;
   if (request != NULL && !ks_text_is_blank(request->shape))
     return size_from_text(site, buffer, request->shape);
@@ -299,7 +303,7 @@ find_size(const KsSite *site, KsPlanBuffer *buffer, const KsBuffer *request)
 }
 
 static gboolean
-resolve_buffer(const KsSite *site)
+resolve_buffer(const KsPlanField *site)
 {
   KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, site->name);
   const KsDevice *device = site->planner->device;
@@ -319,29 +323,32 @@ resolve_buffer(const KsSite *site)
   buffer->sized = TRUE;
   if (buffer->param->is_constant && buffer->bytes > SURE_CONSTANT_BYTES &&
       device->kind != KS_DEVICE_CPU)
-    ks_site_report(site, KS_SEVERITY_WARNING,
-                   _("This needs %s, and many GPUs have only 64 KiB of __constant memory. Give it "
-                     "a smaller size, or declare it __global const."),
-                   bytes);
+    ks_plan_field_report(
+        site, KS_SEVERITY_WARNING,
+        _("This needs %s, and many GPUs have only 64 KiB of __constant memory. Give it "
+          "a smaller size, or declare it __global const."),
+        bytes);
   if (ks_structs_may_round(buffer->param))
-    ks_site_report(site, KS_SEVERITY_NOTE,
-                   _("The 64-bit integers in this struct are read, compared and saved as doubles, "
-                     "which are exact up to 2⁵³."));
+    ks_plan_field_report(
+        site, KS_SEVERITY_NOTE,
+        _("The 64-bit integers in this struct are read, compared and saved as doubles, "
+          "which are exact up to 2⁵³."));
   if (buffer->bytes > device->max_allocation)
-    ks_site_report(site, KS_SEVERITY_ERROR,
-                   _("This buffer needs %s, which is larger than the %s of memory that %s allows "
-                     "for one. Use smaller data, or another device."),
-                   bytes, limit, device->name);
+    ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("This buffer needs %s, which is larger than the %s of memory that %s allows "
+          "for one. Use smaller data, or another device."),
+        bytes, limit, device->name);
   return TRUE;
 }
 
-static KsSite
+static KsPlanField
 site_of(KsPlanner *planner, const KsPlanBuffer *buffer)
 {
   for (guint i = 0; i < planner->plan->steps->len; i++) {
     ks_foreach (KsPlanArg, arg, ((KsPlanStep *)planner->plan->steps->pdata[i])->args) {
       if (arg->buffer == buffer)
-        return (KsSite){planner, KS_PLACE_BUFFER, i, buffer->name};
+        return (KsPlanField){planner, KS_PLACE_BUFFER, i, buffer->name};
     }
   }
   g_assert_not_reached();
@@ -350,13 +357,13 @@ site_of(KsPlanner *planner, const KsPlanBuffer *buffer)
 gboolean
 ks_planner_size_buffer(KsPlanner *planner, KsPlanBuffer *buffer)
 {
-  KsSite site = site_of(planner, buffer);
+  KsPlanField site = site_of(planner, buffer);
 
-  return ks_site_resolve(&site, resolve_buffer);
+  return ks_plan_field_resolve(&site, resolve_buffer);
 }
 
 static void
-resolve_reference(const KsSite *site, KsPlanBuffer *buffer, const char *path)
+resolve_reference(const KsPlanField *site, KsPlanBuffer *buffer, const char *path)
 {
   if ((buffer->reference = get_data(site, path, NULL, NULL)) == NULL)
     return;
@@ -369,7 +376,7 @@ resolve_reference(const KsSite *site, KsPlanBuffer *buffer, const char *path)
   g_autofree char *found = ks_format_count(count),
                   *wanted = ks_format_count(ks_shape_count(&buffer->shape));
   if (count != ks_shape_count(&buffer->shape))
-    ks_site_report(
+    ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("The expected output has %s values, and this buffer has %s. Choose another file."), found,
         wanted);
@@ -379,7 +386,7 @@ void
 ks_planner_resolve_contents(KsPlanner *planner, KsPlanBuffer *buffer)
 {
   const KsBuffer *request = ks_experiment_find_buffer(planner->experiment, buffer->name);
-  KsSite site = site_of(planner, buffer);
+  KsPlanField site = site_of(planner, buffer);
 
   if (!ks_planner_size_buffer(planner, buffer) || request == NULL)
     return;

@@ -40,7 +40,7 @@ count_lanes(const KsPlanBuffer *image, const KsArray *data)
 }
 
 static gboolean
-guess_format(const KsSite *site, KsPlanBuffer *image, const KsArray *data)
+guess_format(const KsPlanField *site, KsPlanBuffer *image, const KsArray *data)
 {
   KsPlanBuffer *lead = site->planner->lead;
 
@@ -61,7 +61,7 @@ guess_format(const KsSite *site, KsPlanBuffer *image, const KsArray *data)
 }
 
 static gboolean
-parse_format(const KsSite *site, KsPlanBuffer *image, const char *text)
+parse_format(const KsPlanField *site, KsPlanBuffer *image, const char *text)
 {
   g_autofree char *name = g_strstrip(g_strdup(text));
   char *last = name + strlen(name) - 1;
@@ -75,19 +75,20 @@ parse_format(const KsSite *site, KsPlanBuffer *image, const char *text)
   }
   if (known && ks_dtype_size(image->dtype) <= 4)
     return TRUE;
-  return ks_site_report(site, KS_SEVERITY_ERROR,
-                        _("“%s” is not an image format. Use char, uchar, short, ushort, int, uint, "
-                          "half or float, with 2 or 4 after it for more channels."),
-                        text);
+  return ks_plan_field_report(
+      site, KS_SEVERITY_ERROR,
+      _("“%s” is not an image format. Use char, uchar, short, ushort, int, uint, "
+        "half or float, with 2 or 4 after it for more channels."),
+      text);
 }
 
 gboolean
-ks_site_choose_format(const KsSite *site, KsPlanBuffer *image, const KsArray *data)
+ks_plan_field_choose_format(const KsPlanField *site, KsPlanBuffer *image, const KsArray *data)
 {
   const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, image->name);
 
   if (data != NULL && data->untyped)
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("An image needs the file’s type and shape. Give both, as in uint16 and 640x480."));
   if (request != NULL && !ks_text_is_blank(request->format)
@@ -105,15 +106,16 @@ ks_site_choose_format(const KsSite *site, KsPlanBuffer *image, const KsArray *da
   /* OpenCL leaves any other pairing undefined, and drivers give garbage without a word. */
   image->normalized = accesses(image, 'f') && type->size <= 2;
   if (!image->normalized)
-    ks_site_report(site, KS_SEVERITY_WARNING,
-                   _("The kernel seems to treat these pixels as %s, which does not work on %s. "
-                     "Choose another format."),
-                   ks_dtype_info(((KsField *)image->param->fields->pdata[0])->dtype)->cl_name,
-                   image->format);
+    ks_plan_field_report(
+        site, KS_SEVERITY_WARNING,
+        _("The kernel seems to treat these pixels as %s, which does not work on %s. "
+          "Choose another format."),
+        ks_dtype_info(((KsField *)image->param->fields->pdata[0])->dtype)->cl_name, image->format);
   else if (!image->param->write_only)
-    ks_site_report(site, KS_SEVERITY_NOTE,
-                   _("The kernel sees %.0f as 1.0. To keep the values as they are, choose the "
-                     "format float%s."),
-                   type->max, lanes);
+    ks_plan_field_report(
+        site, KS_SEVERITY_NOTE,
+        _("The kernel sees %.0f as 1.0. To keep the values as they are, choose the "
+          "format float%s."),
+        type->max, lanes);
   return TRUE;
 }

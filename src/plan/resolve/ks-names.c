@@ -22,18 +22,18 @@ answer(gboolean succeeded)
 }
 
 static gboolean
-is_self(const KsSite *site, KsPlace place, const char *name)
+is_self(const KsPlanField *site, KsPlace place, const char *name)
 {
   return site->place == place && g_str_equal(site->name, name);
 }
 
 static gboolean
-evaluate_parameter(const KsSite *site)
+evaluate_parameter(const KsPlanField *site)
 {
   KsSetting *parameter = ks_settings_find(site->planner->experiment->parameters, site->name);
   double value = 0;
 
-  if (!ks_site_evaluate(site, parameter->value, &value, 1))
+  if (!ks_plan_field_evaluate(site, parameter->value, &value, 1))
     return FALSE;
   g_hash_table_insert(site->planner->plan->parameters, g_strdup(parameter->name),
                       g_memdup2(&value, sizeof value));
@@ -43,14 +43,15 @@ evaluate_parameter(const KsSite *site)
 gboolean
 ks_planner_get_parameter(KsPlanner *planner, const char *name, double *value)
 {
-  if (!ks_site_resolve(&(KsSite){planner, KS_PLACE_PARAMETER, 0, name}, evaluate_parameter))
+  if (!ks_plan_field_resolve(&(KsPlanField){planner, KS_PLACE_PARAMETER, 0, name},
+                             evaluate_parameter))
     return FALSE;
   *value = *(double *)g_hash_table_lookup(planner->plan->parameters, name);
   return TRUE;
 }
 
 static Answer
-look_in_parameters(const KsSite *site, const char *name, double *value)
+look_in_parameters(const KsPlanField *site, const char *name, double *value)
 {
   if (ks_settings_find(site->planner->experiment->parameters, name) == NULL)
     return UNKNOWN;
@@ -58,9 +59,9 @@ look_in_parameters(const KsSite *site, const char *name, double *value)
 }
 
 static Answer
-look_in_args(const KsSite *site, const char *name, double *value)
+look_in_args(const KsPlanField *site, const char *name, double *value)
 {
-  const KsPlanArg *arg = ks_plan_step_find_arg(ks_site_step(site), name);
+  const KsPlanArg *arg = ks_plan_step_find_arg(ks_plan_field_step(site), name);
 
   /* In its own field, "width" is the data's. */
   if (arg == NULL || arg->param->kind != KS_PARAM_VALUE || is_self(site, KS_PLACE_ARG, name))
@@ -80,7 +81,7 @@ refuse_names(const char *name, double *value, gpointer data, GError **error)
 }
 
 static Answer
-look_in_defines(const KsSite *site, const char *name, double *value)
+look_in_defines(const KsPlanField *site, const char *name, double *value)
 {
   const KsSetting *define = ks_settings_find(site->planner->experiment->defines, name);
   g_autofree char *text =
@@ -102,7 +103,7 @@ find_word(const char *const *words, const char *word)
 
 /* "in.width", or "width" alone for the lead buffer's. */
 static Answer
-look_in_buffers(const KsSite *site, const char *name, double *value)
+look_in_buffers(const KsPlanField *site, const char *name, double *value)
 {
   static const char *const words[] = {"width", "height", "depth", "count", "n", NULL};
   const char *dot = strrchr(name, '.');
@@ -123,13 +124,13 @@ look_in_buffers(const KsSite *site, const char *name, double *value)
 
 /* "global.x", "local.count", "groups.y". */
 static Answer
-look_in_work(const KsSite *site, const char *name, double *value)
+look_in_work(const KsPlanField *site, const char *name, double *value)
 {
   static const char *const owners[] = {"global", "local", "groups", NULL};
   static const char *const axes[] = {"x", "y", "z", "count", NULL};
   g_auto(GStrv) parts = g_strsplit(name, ".", 2);
   int owner = find_word(owners, parts[0]), axis = parts[1] != NULL ? find_word(axes, parts[1]) : -1;
-  const KsPlanStep *step = ks_site_step(site);
+  const KsPlanStep *step = ks_plan_field_step(site);
 
   if (owner < 0 || axis < 0)
     return UNKNOWN;
@@ -137,8 +138,8 @@ look_in_work(const KsSite *site, const char *name, double *value)
       (owner != 0 && !ks_planner_resolve_local(site->planner, site->step)))
     return FAILED;
   if (owner != 0 && step->local[0] == 0)
-    return answer(
-        ks_site_report(site, KS_SEVERITY_ERROR, _("“%s” needs a local size. Give one."), name));
+    return answer(ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                       _("“%s” needs a local size. Give one."), name));
 
   *value = 1;
   for (int i = 0; i < 3; i++) {
@@ -152,14 +153,14 @@ look_in_work(const KsSite *site, const char *name, double *value)
 
 /* A guess may repeat the text of a field that follows the round. */
 static gboolean
-is_guessed_size(const KsSite *site)
+is_guessed_size(const KsPlanField *site)
 {
   return site->place == KS_PLACE_BUFFER &&
          *ks_plan_find_buffer(site->planner->plan, site->name)->shape_guess != '\0';
 }
 
 static Answer
-look_in_rounds(const KsSite *site, const char *name, double *value)
+look_in_rounds(const KsPlanField *site, const char *name, double *value)
 {
   KsPlanner *planner = site->planner;
 
@@ -171,16 +172,16 @@ look_in_rounds(const KsSite *site, const char *name, double *value)
   }
   if (!g_str_equal(name, "round"))
     return UNKNOWN;
-  if (ks_site_is_fixed(site) && !is_guessed_size(site))
-    return answer(ks_site_report(site, KS_SEVERITY_ERROR,
-                                 _("This is the same in every round, so it cannot use “round”.")));
+  if (ks_plan_field_is_fixed(site) && !is_guessed_size(site))
+    return answer(ks_plan_field_report(
+        site, KS_SEVERITY_ERROR, _("This is the same in every round, so it cannot use “round”.")));
   planner->saw_round = TRUE;
   *value = planner->round;
   return FOUND;
 }
 
 static Answer
-look_in_constants(const KsSite *site, const char *name, double *value)
+look_in_constants(const KsPlanField *site, const char *name, double *value)
 {
   const KsDevice *device = site->planner->device;
   static const char *const words[] = {
@@ -203,7 +204,7 @@ look_in_constants(const KsSite *site, const char *name, double *value)
 static gboolean
 look_up(const char *name, double *value, gpointer site, GError **error)
 {
-  static Answer (*const places[])(const KsSite *, const char *, double *) = {
+  static Answer (*const places[])(const KsPlanField *, const char *, double *) = {
       look_in_parameters, look_in_args,   look_in_defines,  look_in_buffers,
       look_in_work,       look_in_rounds, look_in_constants};
 
@@ -220,35 +221,37 @@ look_up(const char *name, double *value, gpointer site, GError **error)
 }
 
 guint
-ks_site_evaluate(const KsSite *site, const char *text, double *values, guint capacity)
+ks_plan_field_evaluate(const KsPlanField *site, const char *text, double *values, guint capacity)
 {
   g_autoptr(GError) error = NULL;
   guint count = ks_expr_evaluate(text, values, capacity, look_up, (gpointer)site, &error);
 
   if (error != NULL)
-    ks_site_report(site, KS_SEVERITY_ERROR, "%s", error->message);
+    ks_plan_field_report(site, KS_SEVERITY_ERROR, "%s", error->message);
   return count;
 }
 
 guint
-ks_site_evaluate_sizes(const KsSite *site, const char *text, gsize *sizes, guint capacity)
+ks_plan_field_evaluate_sizes(const KsPlanField *site, const char *text, gsize *sizes,
+                             guint capacity)
 {
   double values[KS_MAX_AXES] = {0}, product = 1;
-  guint count = ks_site_evaluate(site, text, values, capacity);
+  guint count = ks_plan_field_evaluate(site, text, values, capacity);
 
   for (guint i = 0; i < count; i++) {
     product *= values[i];
     if (!(values[i] >= 1))
-      return ks_site_report(site, KS_SEVERITY_ERROR,
-                            _("This comes to %g, and a size must be 1 or more."), values[i]);
+      return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                  _("This comes to %g, and a size must be 1 or more."), values[i]);
     if (values[i] != floor(values[i]))
-      return ks_site_report(
+      return ks_plan_field_report(
           site, KS_SEVERITY_ERROR,
           _("This comes to %.10g, which is not a whole number. Round it with ceil() or floor()."),
           values[i]);
     if (product > MAX_SIZE)
-      return ks_site_report(site, KS_SEVERITY_ERROR,
-                            _("This comes to %g, which is too large for any device."), product);
+      return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                  _("This comes to %g, which is too large for any device."),
+                                  product);
     sizes[i] = (gsize)values[i];
   }
   return count;

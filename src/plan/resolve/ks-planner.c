@@ -23,7 +23,7 @@ ks_text_is_blank(const char *text)
 }
 
 gboolean
-ks_site_report(const KsSite *site, KsSeverity severity, const char *format, ...)
+ks_plan_field_report(const KsPlanField *site, KsSeverity severity, const char *format, ...)
 {
   KsProblem *problem = g_new(KsProblem, 1);
   va_list args;
@@ -37,14 +37,14 @@ ks_site_report(const KsSite *site, KsSeverity severity, const char *format, ...)
 }
 
 static gboolean
-report_cycle(const KsSite *site)
+report_cycle(const KsPlanField *site)
 {
   const KsPlan *plan = site->planner->plan;
   g_autofree char *own = ks_plan_dup_field_name(plan, site->place, site->step, site->name);
   g_autoptr(GString) path = g_string_new(own);
 
   for (const GSList *link = site->planner->open_sites; link != NULL; link = link->next) {
-    const KsSite *open = link->data;
+    const KsPlanField *open = link->data;
     g_autofree char *name = ks_plan_dup_field_name(plan, open->place, open->step, open->name);
 
     g_string_prepend(g_string_prepend(path, " → "), name);
@@ -52,13 +52,13 @@ report_cycle(const KsSite *site)
         g_str_equal(open->name, site->name))
       break;
   }
-  return ks_site_report(site, KS_SEVERITY_ERROR,
-                        _("This depends on itself: %s. Give one of them a plain number."),
-                        path->str);
+  return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                              _("This depends on itself: %s. Give one of them a plain number."),
+                              path->str);
 }
 
 gboolean
-ks_site_resolve(const KsSite *site, gboolean (*resolve)(const KsSite *site))
+ks_plan_field_resolve(const KsPlanField *site, gboolean (*resolve)(const KsPlanField *site))
 {
   KsPlanner *planner = site->planner;
   g_autofree char *key = g_strdup_printf("%d %u %s", site->place, site->step, site->name);
@@ -71,7 +71,7 @@ ks_site_resolve(const KsSite *site, gboolean (*resolve)(const KsSite *site))
     return (progress & ~FOLLOWS_ROUND) == SUCCEEDED;
   }
   if (g_slist_length(planner->open_sites) == MAX_DEPTH)
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("Too many fields depend on one another. Give one of them a plain number."));
 
@@ -83,7 +83,7 @@ ks_site_resolve(const KsSite *site, gboolean (*resolve)(const KsSite *site))
   gboolean succeeded = resolve(site);
   planner->open_sites = link.next;
 
-  gboolean follows = planner->saw_round && !ks_site_is_fixed(site);
+  gboolean follows = planner->saw_round && !ks_plan_field_is_fixed(site);
   planner->saw_round = saw_round || follows;
   g_hash_table_insert(
       planner->progress, g_strdup(key),
@@ -190,9 +190,9 @@ ks_plan_find_buffer(const KsPlan *plan, const char *name)
 }
 
 static KsPlanBuffer *
-bind_buffer(const KsSite *site, const KsParam *param)
+bind_buffer(const KsPlanField *site, const KsParam *param)
 {
-  const char *text = ks_step_get_arg(ks_site_request(site), param->name);
+  const char *text = ks_step_get_arg(ks_plan_field_request(site), param->name);
   g_autofree char *name = g_strstrip(g_strdup(ks_text_is_blank(text) ? param->name : text));
   KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, name);
 
@@ -224,29 +224,30 @@ bind_buffer(const KsSite *site, const KsParam *param)
 static void
 add_step(KsPlanner *planner, guint index)
 {
-  KsSite site = {planner, KS_PLACE_KERNEL, index, ""};
+  KsPlanField site = {planner, KS_PLACE_KERNEL, index, ""};
   const KsProgram *program = planner->plan->program;
   KsPlanStep *step = g_new(KsPlanStep, 1);
 
-  *step = (KsPlanStep){.kernel = ks_program_find_kernel(program, ks_site_request(&site)->kernel),
-                       .args = g_ptr_array_new_with_free_func(arg_free),
-                       .global_guess = g_strdup(""),
-                       .local_guess = g_strdup(""),
-                       .global_shown = g_strdup(""),
-                       .local_shown = g_strdup(""),
-                       .when = ks_site_request(&site)->when};
+  *step =
+      (KsPlanStep){.kernel = ks_program_find_kernel(program, ks_plan_field_request(&site)->kernel),
+                   .args = g_ptr_array_new_with_free_func(arg_free),
+                   .global_guess = g_strdup(""),
+                   .local_guess = g_strdup(""),
+                   .global_shown = g_strdup(""),
+                   .local_shown = g_strdup(""),
+                   .when = ks_plan_field_request(&site)->when};
   g_ptr_array_add(planner->plan->steps, step);
   if (step->kernel == NULL) {
     g_autofree char *names = ks_program_list_kernels(program);
 
     if (program->kernels->len == 0)
-      ks_site_report(
+      ks_plan_field_report(
           &site, KS_SEVERITY_ERROR,
           _("The source holds no kernel. Put __kernel in front of the function to run."));
     else
-      ks_site_report(&site, KS_SEVERITY_ERROR,
-                     _("The source has no kernel “%s”. Choose one of: %s."),
-                     ks_site_request(&site)->kernel, names);
+      ks_plan_field_report(&site, KS_SEVERITY_ERROR,
+                           _("The source has no kernel “%s”. Choose one of: %s."),
+                           ks_plan_field_request(&site)->kernel, names);
     return;
   }
 
@@ -292,15 +293,16 @@ settle_fills(KsPlanner *planner)
   ks_foreach (KsPlanBuffer, buffer, buffers)
     any_input = any_input || buffer->fill != KS_FILL_AUTO || buffer->read_only;
   if (!any_input && buffers->len > 1)
-    ks_site_report(&(KsSite){planner, KS_PLACE_BUFFER, 0, planner->lead->name}, KS_SEVERITY_WARNING,
-                   _("No buffer has data, so the kernel sees only zeros. If this is an input, give "
-                     "it a file or random values."));
+    ks_plan_field_report(
+        &(KsPlanField){planner, KS_PLACE_BUFFER, 0, planner->lead->name}, KS_SEVERITY_WARNING,
+        _("No buffer has data, so the kernel sees only zeros. If this is an input, give "
+          "it a file or random values."));
 
   ks_foreach (KsPlanBuffer, buffer, planner->plan->buffers) {
-    KsSite site = {planner, KS_PLACE_BUFFER, 0, buffer->name};
+    KsPlanField site = {planner, KS_PLACE_BUFFER, 0, buffer->name};
 
     if (buffer->fill == KS_FILL_AUTO && buffer->read_only)
-      ks_site_report(
+      ks_plan_field_report(
           &site, KS_SEVERITY_WARNING,
           _("The kernel reads this, and it is all zeros. Give it a file or random values."));
     if (buffer->fill == KS_FILL_AUTO)
@@ -314,16 +316,16 @@ settle_fills(KsPlanner *planner)
 static void
 resolve_tolerance(KsPlanner *planner)
 {
-  KsSite site = {planner, KS_PLACE_TOLERANCE, 0, ""};
+  KsPlanField site = {planner, KS_PLACE_TOLERANCE, 0, ""};
   double tolerance = 0;
 
   if (ks_text_is_blank(planner->experiment->tolerance) ||
-      !ks_site_evaluate(&site, planner->experiment->tolerance, &tolerance, 1))
+      !ks_plan_field_evaluate(&site, planner->experiment->tolerance, &tolerance, 1))
     return;
   if (tolerance >= 0 && tolerance < 1)
     planner->plan->tolerance = tolerance;
   else
-    ks_site_report(
+    ks_plan_field_report(
         &site, KS_SEVERITY_ERROR,
         _("The tolerance is a share of the output’s magnitude. Use 0 or more, and less than 1."));
 }
@@ -339,10 +341,11 @@ check_memory(KsPlanner *planner)
 
   g_autofree char *needed = ks_format_bytes(total), *available = ks_format_bytes(device->memory);
   if (total > device->memory)
-    ks_site_report(&(KsSite){planner, KS_PLACE_EXPERIMENT, 0, ""}, KS_SEVERITY_ERROR,
-                   _("The buffers need %s in all, and %s has %s of memory. Use smaller data, or "
-                     "another device."),
-                   needed, device->name, available);
+    ks_plan_field_report(
+        &(KsPlanField){planner, KS_PLACE_EXPERIMENT, 0, ""}, KS_SEVERITY_ERROR,
+        _("The buffers need %s in all, and %s has %s of memory. Use smaller data, or "
+          "another device."),
+        needed, device->name, available);
 }
 
 KsPlan *

@@ -4,9 +4,9 @@
 #include "base/ks-text.h"
 
 static gboolean
-evaluate_range(const KsSite *own)
+evaluate_range(const KsPlanField *own)
 {
-  const KsSite *site = &(KsSite){own->planner, KS_PLACE_BUFFER, 0, own->name};
+  const KsPlanField *site = &(KsPlanField){own->planner, KS_PLACE_BUFFER, 0, own->name};
   const KsBuffer *request = ks_experiment_find_buffer(site->planner->experiment, site->name);
   KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, site->name);
   const KsDtypeInfo *type = ks_dtype_info(buffer->dtype);
@@ -14,22 +14,23 @@ evaluate_range(const KsSite *own)
 
   buffer->low = buffer->fill == KS_FILL_CONSTANT ? 1 : 0;
   buffer->high = type->kind == 'f' ? 1 : MIN(type->max, 255);
-  if (!ks_text_is_blank(request->low) && !ks_site_evaluate(site, request->low, &buffer->low, 1))
+  if (!ks_text_is_blank(request->low) &&
+      !ks_plan_field_evaluate(site, request->low, &buffer->low, 1))
     return FALSE;
   if (has_high && !ks_text_is_blank(request->high) &&
-      !ks_site_evaluate(site, request->high, &buffer->high, 1))
+      !ks_plan_field_evaluate(site, request->high, &buffer->high, 1))
     return FALSE;
 
   if (has_high && !(buffer->low <= buffer->high))
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("The range runs backwards, from %g to %g. Put the smaller number first."), buffer->low,
         buffer->high);
   if (type->kind != 'f' &&
       !(buffer->low >= type->min && (has_high ? buffer->high : buffer->low) <= type->max))
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("%s holds only %.0f to %.0f. Choose values in that range."),
-                          type->cl_name, type->min, type->max);
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("%s holds only %.0f to %.0f. Choose values in that range."),
+                                type->cl_name, type->min, type->max);
   return TRUE;
 }
 
@@ -38,20 +39,20 @@ ks_planner_resolve_range(KsPlanner *planner, KsPlanBuffer *buffer)
 {
   /* Under a step that cannot exist, since the buffer's own step tracks its size. */
   return buffer->fill == KS_FILL_FILE || buffer->fill == KS_FILL_ZEROS ||
-         ks_site_resolve(&(KsSite){planner, KS_PLACE_BUFFER, G_MAXUINT, buffer->name},
-                         evaluate_range);
+         ks_plan_field_resolve(&(KsPlanField){planner, KS_PLACE_BUFFER, G_MAXUINT, buffer->name},
+                               evaluate_range);
 }
 
 gboolean
-ks_planner_get_limit(const KsSite *site, KsPlanBuffer *buffer, gboolean highest, double *value)
+ks_planner_get_limit(const KsPlanField *site, KsPlanBuffer *buffer, gboolean highest, double *value)
 {
   if (!ks_planner_size_buffer(site->planner, buffer) ||
       !ks_planner_resolve_range(site->planner, buffer))
     return FALSE;
   if (buffer->data != NULL && buffer->data->array->untyped)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("Give the raw file of %s a type, so that its range is known."),
-                          buffer->name);
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("Give the raw file of %s a type, so that its range is known."),
+                                buffer->name);
 
   if (buffer->data != NULL) {
     const KsSummary *summary = ks_array_summarize(buffer->data->array);

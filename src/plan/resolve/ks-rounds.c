@@ -9,7 +9,7 @@
 #define MAX_DIFFERING_ROUNDS 20000
 
 static gboolean
-resolve_repeat(const KsSite *site)
+resolve_repeat(const KsPlanField *site)
 {
   KsPlan *plan = site->planner->plan;
   const char *text = site->planner->experiment->repeat;
@@ -17,17 +17,17 @@ resolve_repeat(const KsSite *site)
   gsize rounds = 1;
   guint looped = 0;
 
-  if (!ks_text_is_blank(text) && !ks_site_evaluate_sizes(site, text, &rounds, 1))
+  if (!ks_text_is_blank(text) && !ks_plan_field_evaluate_sizes(site, text, &rounds, 1))
     return FALSE;
   ks_foreach (KsPlanStep, step, plan->steps)
     looped += step->when == KS_WHEN_EACH_ROUND;
   if ((double)rounds * MAX(looped, 1) > MAX_LAUNCHES)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("One execution can launch at most %s kernels. Use fewer rounds."),
-                          limit);
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("One execution can launch at most %s kernels. Use fewer rounds."),
+                                limit);
   if (looped == 0 && rounds > 1)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("No step runs in every round, so there is nothing to repeat."));
+    return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                _("No step runs in every round, so there is nothing to repeat."));
   plan->repeat = rounds;
   return TRUE;
 }
@@ -35,11 +35,11 @@ resolve_repeat(const KsSite *site)
 gboolean
 ks_planner_resolve_repeat(KsPlanner *planner)
 {
-  return ks_site_resolve(&(KsSite){planner, KS_PLACE_REPEAT, 0, ""}, resolve_repeat);
+  return ks_plan_field_resolve(&(KsPlanField){planner, KS_PLACE_REPEAT, 0, ""}, resolve_repeat);
 }
 
 static gboolean
-follows_round(const KsSite *site)
+follows_round(const KsPlanField *site)
 {
   KsPlanner *planner = site->planner;
 
@@ -50,10 +50,11 @@ follows_round(const KsSite *site)
     ks_planner_resolve_global(planner, site->step);
   else
     ks_planner_resolve_local(planner, site->step);
-  if (planner->saw_round && ks_site_step(site)->when != KS_WHEN_EACH_ROUND)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("This follows “round”, but the step runs only once. Use a number, or "
-                            "“rounds” for their count."));
+  if (planner->saw_round && ks_plan_field_step(site)->when != KS_WHEN_EACH_ROUND)
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("This follows “round”, but the step runs only once. Use a number, or "
+          "“rounds” for their count."));
   return planner->saw_round;
 }
 
@@ -67,13 +68,13 @@ find_followers(KsPlanner *planner)
     KsPlanStep *step = planner->plan->steps->pdata[i];
 
     ks_foreach (KsPlanArg, arg, step->args) {
-      if (follows_round(&(KsSite){planner, KS_PLACE_ARG, i, arg->param->name})) {
+      if (follows_round(&(KsPlanField){planner, KS_PLACE_ARG, i, arg->param->name})) {
         arg->by_round = g_byte_array_new();
         any = TRUE;
       }
     }
-    if (follows_round(&(KsSite){planner, KS_PLACE_GLOBAL, i, ""}) ||
-        follows_round(&(KsSite){planner, KS_PLACE_LOCAL, i, ""})) {
+    if (follows_round(&(KsPlanField){planner, KS_PLACE_GLOBAL, i, ""}) ||
+        follows_round(&(KsPlanField){planner, KS_PLACE_LOCAL, i, ""})) {
       step->by_round = g_byte_array_new();
       any = TRUE;
     }
@@ -189,8 +190,9 @@ ks_planner_resolve_rounds(KsPlanner *planner)
   if (!ks_planner_resolve_repeat(planner) || !find_followers(planner) || !ks_plan_check(plan, NULL))
     return;
   if (plan->repeat > MAX_DIFFERING_ROUNDS) {
-    ks_site_report(&(KsSite){planner, KS_PLACE_REPEAT, 0, ""}, KS_SEVERITY_ERROR,
-                   _("Where a field follows “round”, there can be at most %s rounds."), limit);
+    ks_plan_field_report(&(KsPlanField){planner, KS_PLACE_REPEAT, 0, ""}, KS_SEVERITY_ERROR,
+                         _("Where a field follows “round”, there can be at most %s rounds."),
+                         limit);
     return;
   }
 

@@ -15,27 +15,29 @@ find_taker(const KsPlan *plan, const KsPlanBuffer *giver)
 }
 
 static gboolean
-link_buffer(const KsSite *site, KsPlanBuffer *buffer, const char *name)
+link_buffer(const KsPlanField *site, KsPlanBuffer *buffer, const char *name)
 {
   KsPlanBuffer *giver = ks_plan_find_buffer(site->planner->plan, name);
 
   if (giver == NULL || giver == buffer)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("%s cannot swap with “%s”. Choose another buffer that a step uses."),
-                          buffer->name, name);
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("%s cannot swap with “%s”. Choose another buffer that a step uses."), buffer->name, name);
 
   const KsPlanBuffer *rival = find_taker(site->planner->plan, giver);
   if (rival != NULL)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("%s and %s cannot both take the place of %s. Change one of them."),
-                          rival->name, buffer->name, name);
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("%s and %s cannot both take the place of %s. Change one of them."), rival->name,
+        buffer->name, name);
   if (buffer->sized && giver->sized &&
       (buffer->bytes != giver->bytes || buffer->dtype != giver->dtype ||
        buffer->param->kind != giver->param->kind))
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("Buffers that swap need the same type and size, but %s is %s and %s is "
-                            "%s."),
-                          buffer->name, buffer->summary, name, giver->summary);
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("Buffers that swap need the same type and size, but %s is %s and %s is "
+          "%s."),
+        buffer->name, buffer->summary, name, giver->summary);
   buffer->takes = giver;
   return TRUE;
 }
@@ -51,7 +53,7 @@ ks_planner_resolve_swaps(KsPlanner *planner)
     if (request != NULL && !ks_text_is_blank(request->swap)) {
       g_autofree char *name = g_strstrip(g_strdup(request->swap));
 
-      link_buffer(&(KsSite){planner, KS_PLACE_SWAP, 0, buffer->name}, buffer, name);
+      link_buffer(&(KsPlanField){planner, KS_PLACE_SWAP, 0, buffer->name}, buffer, name);
     }
   }
   ks_foreach (KsPlanBuffer, start, plan->buffers) {

@@ -26,10 +26,10 @@ product(const gsize sizes[3])
 }
 
 static gboolean
-resolve_global(const KsSite *site)
+resolve_global(const KsPlanField *site)
 {
-  KsPlanStep *step = ks_site_step(site);
-  const char *text = ks_site_request(site)->global;
+  KsPlanStep *step = ks_plan_field_step(site);
+  const char *text = ks_plan_field_request(site)->global;
 
   if (ks_text_is_blank(text)) {
     g_autofree char *guess = ks_guess_global(site);
@@ -41,7 +41,7 @@ resolve_global(const KsSite *site)
   }
 
   step->global[1] = step->global[2] = 1;
-  step->n_axes = ks_site_evaluate_sizes(site, text, step->global, 3);
+  step->n_axes = ks_plan_field_evaluate_sizes(site, text, step->global, 3);
   g_free(step->global_shown);
   step->global_shown = format_sizes(step->global, step->n_axes, " × ");
   return step->n_axes > 0;
@@ -49,9 +49,9 @@ resolve_global(const KsSite *site)
 
 /* Powers of two, and square in 2D: that is what reductions and tiles take for granted. */
 static void
-guess_local(const KsSite *site, gsize local[3])
+guess_local(const KsPlanField *site, gsize local[3])
 {
-  const KsPlanStep *step = ks_site_step(site);
+  const KsPlanStep *step = ks_plan_field_step(site);
   gsize limit = MIN(USUAL_GROUP, MAX(step->kernel->max_group_size, 1));
 
   for (gsize side = USUAL_GROUP; side >= 1; side /= 2) {
@@ -68,16 +68,16 @@ guess_local(const KsSite *site, gsize local[3])
 }
 
 static gboolean
-resolve_local(const KsSite *site)
+resolve_local(const KsPlanField *site)
 {
-  KsPlanStep *step = ks_site_step(site);
+  KsPlanStep *step = ks_plan_field_step(site);
   const gsize *required = step->kernel->required_local;
-  const char *text = ks_site_request(site)->local;
+  const char *text = ks_plan_field_request(site)->local;
   guint n_axes = step->kernel->n_axes;
 
   if (!ks_text_is_blank(text)) {
     step->local[1] = step->local[2] = 1;
-    if ((n_axes = ks_site_evaluate_sizes(site, text, step->local, 3)) == 0)
+    if ((n_axes = ks_plan_field_evaluate_sizes(site, text, step->local, 3)) == 0)
       return FALSE;
   } else if (required[0] > 0) {
     memcpy(step->local, required, sizeof step->local);
@@ -102,23 +102,23 @@ resolve_local(const KsSite *site)
 gboolean
 ks_planner_resolve_global(KsPlanner *planner, guint step)
 {
-  KsSite site = {planner, KS_PLACE_GLOBAL, step, ""};
+  KsPlanField site = {planner, KS_PLACE_GLOBAL, step, ""};
 
-  return ks_site_step(&site)->kernel != NULL && ks_site_resolve(&site, resolve_global);
+  return ks_plan_field_step(&site)->kernel != NULL && ks_plan_field_resolve(&site, resolve_global);
 }
 
 gboolean
 ks_planner_resolve_local(KsPlanner *planner, guint step)
 {
-  KsSite site = {planner, KS_PLACE_LOCAL, step, ""};
+  KsPlanField site = {planner, KS_PLACE_LOCAL, step, ""};
 
-  return ks_site_step(&site)->kernel != NULL && ks_site_resolve(&site, resolve_local);
+  return ks_plan_field_step(&site)->kernel != NULL && ks_plan_field_resolve(&site, resolve_local);
 }
 
 static gboolean
-check_local(const KsSite *site)
+check_local(const KsPlanField *site)
 {
-  const KsPlanStep *step = ks_site_step(site);
+  const KsPlanStep *step = ks_plan_field_step(site);
   const KsKernel *kernel = step->kernel;
   const KsDevice *device = site->planner->device;
   g_autofree char *required = format_sizes(kernel->required_local, 3, ", ");
@@ -127,29 +127,30 @@ check_local(const KsSite *site)
 
   if (kernel->required_local[0] > 0 &&
       memcmp(step->local, kernel->required_local, sizeof step->local) != 0)
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("The kernel declares reqd_work_group_size(%s). Use that, or leave this empty."),
         required);
 
   g_autofree char *most = ks_format_count(device->max_group_size);
   if (product(step->local) > device->max_group_size)
-    return ks_site_report(
+    return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("That is %s work-items in a group, and %s allows %s. Use a smaller local size."), items,
         device->name, most);
 
   for (guint axis = 0; axis < 3; axis++) {
     if (step->local[axis] > device->max_group_extent[axis])
-      return ks_site_report(site, KS_SEVERITY_ERROR,
-                            _("A group on %s can be at most %s. Use a smaller local size."),
-                            device->name, extents);
+      return ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                                  _("A group on %s can be at most %s. Use a smaller local size."),
+                                  device->name, extents);
     if (step->global[axis] % step->local[axis] != 0)
-      return ks_site_report(site, KS_SEVERITY_ERROR,
-                            _("The global size %s is not a multiple of the local size %s. Choose a "
-                              "local size that divides it or, if the kernel checks its bounds, "
-                              "round the global size up, as in roundup(n, 64)."),
-                            step->global_shown, step->local_shown);
+      return ks_plan_field_report(
+          site, KS_SEVERITY_ERROR,
+          _("The global size %s is not a multiple of the local size %s. Choose a "
+            "local size that divides it or, if the kernel checks its bounds, "
+            "round the global size up, as in roundup(n, 64)."),
+          step->global_shown, step->local_shown);
   }
 
   if (kernel->required_local[0] > 0 || product(step->local) <= kernel->max_group_size)
@@ -158,11 +159,12 @@ check_local(const KsSite *site)
   /* NVIDIA's driver says 256 for kernels that run well with 1024, so there it is only a warning. */
   g_autofree char *promised = ks_format_count(kernel->max_group_size);
   if (strstr(device->runtime, "NVIDIA") == NULL)
-    return ks_site_report(site, KS_SEVERITY_ERROR,
-                          _("That is %s work-items in a group, and this kernel can have only %s on "
-                            "%s. Use a smaller local size."),
-                          items, promised, device->name);
-  ks_site_report(
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("That is %s work-items in a group, and this kernel can have only %s on "
+          "%s. Use a smaller local size."),
+        items, promised, device->name);
+  ks_plan_field_report(
       site, KS_SEVERITY_WARNING,
       _("The driver promises only %s work-items in a group for this kernel, and may refuse %s."),
       promised, items);
@@ -188,9 +190,9 @@ likely_group(const KsPlanStep *step)
 }
 
 static void
-check_local_memory(const KsSite *site)
+check_local_memory(const KsPlanField *site)
 {
-  const KsPlanStep *step = ks_site_step(site);
+  const KsPlanStep *step = ks_plan_field_step(site);
   const KsDevice *device = site->planner->device;
   guint64 total = step->kernel->local_memory;
 
@@ -200,18 +202,19 @@ check_local_memory(const KsSite *site)
   g_autofree char *needed = ks_format_bytes(total),
                   *available = ks_format_bytes(device->local_memory);
   if (total > device->local_memory)
-    ks_site_report(site, KS_SEVERITY_ERROR,
-                   _("A group needs %s of local memory, and %s has %s. Use a smaller local size or "
-                     "smaller __local arrays."),
-                   needed, device->name, available);
+    ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("A group needs %s of local memory, and %s has %s. Use a smaller local size or "
+          "smaller __local arrays."),
+        needed, device->name, available);
 }
 
 void
 ks_planner_check_work(KsPlanner *planner, guint index)
 {
-  KsSite global = {planner, KS_PLACE_GLOBAL, index, ""},
-         local = {planner, KS_PLACE_LOCAL, index, ""};
-  const KsPlanStep *step = ks_site_step(&global);
+  KsPlanField global = {planner, KS_PLACE_GLOBAL, index, ""},
+              local = {planner, KS_PLACE_LOCAL, index, ""};
+  const KsPlanStep *step = ks_plan_field_step(&global);
   gboolean has_global = ks_planner_resolve_global(planner, index);
 
   if (!ks_planner_resolve_local(planner, index) || !has_global ||
@@ -220,17 +223,19 @@ ks_planner_check_work(KsPlanner *planner, guint index)
   check_local_memory(&local);
 
   if (step->n_axes < step->kernel->n_axes)
-    ks_site_report(
+    ks_plan_field_report(
         &global, KS_SEVERITY_WARNING,
         _("The kernel asks about %u axes, and this has fewer. Give a size for each, with commas."),
         step->kernel->n_axes);
   if (likely_group(step) >= SMALL_GROUP || product(step->global) < 16 * USUAL_GROUP)
     return;
-  if (ks_text_is_blank(ks_site_request(&local)->local))
-    ks_site_report(&global, KS_SEVERITY_WARNING,
-                   _("This size divides only into very small groups, which is slow. If the kernel "
-                     "checks its bounds, round it up, as in roundup(n, 256)."));
+  if (ks_text_is_blank(ks_plan_field_request(&local)->local))
+    ks_plan_field_report(
+        &global, KS_SEVERITY_WARNING,
+        _("This size divides only into very small groups, which is slow. If the kernel "
+          "checks its bounds, round it up, as in roundup(n, 256)."));
   else
-    ks_site_report(&local, KS_SEVERITY_WARNING,
-                   _("Groups this small leave most of a device idle. Try 64 to 256 work-items."));
+    ks_plan_field_report(
+        &local, KS_SEVERITY_WARNING,
+        _("Groups this small leave most of a device idle. Try 64 to 256 work-items."));
 }

@@ -19,16 +19,16 @@ count_bytes(const KsPlanStep *step)
 static double
 count_operations(KsPlanner *planner)
 {
-  KsSite site = {planner, KS_PLACE_OPERATIONS, 0, ""};
+  KsPlanField site = {planner, KS_PLACE_OPERATIONS, 0, ""};
   double count = 0;
 
   if (ks_text_is_blank(planner->experiment->operations) ||
-      !ks_site_evaluate(&site, planner->experiment->operations, &count, 1))
+      !ks_plan_field_evaluate(&site, planner->experiment->operations, &count, 1))
     return 0;
   if (count >= 0 && isfinite(count))
     return count;
-  ks_site_report(&site, KS_SEVERITY_ERROR,
-                 _("This comes to %g. Give a count of 0 or more, or leave it empty."), count);
+  ks_plan_field_report(&site, KS_SEVERITY_ERROR,
+                       _("This comes to %g. Give a count of 0 or more, or leave it empty."), count);
   return 0;
 }
 

@@ -6,75 +6,76 @@
 #define HASH_DIGITS 64
 
 static void
-exhibit_free(gpointer data)
+buffer_preview_free(gpointer data)
 {
-  KsExhibit *exhibit = data;
+  KsBufferPreview *shown = data;
 
-  g_clear_pointer(&exhibit->sketch, ks_sketch_free);
-  g_free(exhibit->facts);
-  g_free(exhibit);
+  g_clear_pointer(&shown->preview, ks_preview_free);
+  g_free(shown->facts);
+  g_free(shown);
 }
 
 static void
-add(GPtrArray *exhibits, KsExhibit exhibit)
+add(GPtrArray *previews, KsBufferPreview shown)
 {
-  if (exhibit.array != NULL || exhibit.saved != NULL)
-    g_ptr_array_add(exhibits, g_memdup2(&exhibit, sizeof exhibit));
+  if (shown.array != NULL || shown.saved != NULL)
+    g_ptr_array_add(previews, g_memdup2(&shown, sizeof shown));
 }
 
 GPtrArray *
-ks_exhibits_list(const KsResult *result)
+ks_buffer_previews_list(const KsResult *result)
 {
-  GPtrArray *exhibits = g_ptr_array_new_with_free_func(exhibit_free);
+  GPtrArray *previews = g_ptr_array_new_with_free_func(buffer_preview_free);
 
   for (guint i = 0; i < result->buffers->len; i++) {
     const KsResultBuffer *buffer = result->buffers->pdata[i];
 
     if (buffer->role == KS_ROLE_INPUT || buffer->role == KS_ROLE_BOTH)
-      add(exhibits, (KsExhibit){buffer->name, i, buffer->before, buffer->saved_before, FALSE});
+      add(previews,
+          (KsBufferPreview){buffer->name, i, buffer->before, buffer->saved_before, FALSE});
   }
   for (guint i = 0; i < result->buffers->len; i++) {
     const KsResultBuffer *buffer = result->buffers->pdata[i];
 
     if (buffer->role != KS_ROLE_SCRATCH)
-      add(exhibits, (KsExhibit){buffer->name, i, buffer->after, buffer->saved_after, TRUE});
+      add(previews, (KsBufferPreview){buffer->name, i, buffer->after, buffer->saved_after, TRUE});
   }
-  return exhibits;
+  return previews;
 }
 
 gboolean
-ks_exhibits_load(GPtrArray *exhibits)
+ks_buffer_previews_load(GPtrArray *previews)
 {
   gboolean sound = TRUE;
 
-  for (guint i = 0; i < exhibits->len; i++) {
-    KsExhibit *exhibit = exhibits->pdata[i];
-    const json_t *preview = json_object_get(exhibit->saved, "preview");
+  for (guint i = 0; i < previews->len; i++) {
+    KsBufferPreview *shown = previews->pdata[i];
+    const json_t *preview = json_object_get(shown->saved, "preview");
 
-    if (exhibit->array != NULL) {
-      exhibit->sketch = ks_sketch_new(exhibit->array);
-      exhibit->facts = g_strdup(exhibit->sketch->facts);
+    if (shown->array != NULL) {
+      shown->preview = ks_preview_new(shown->array);
+      shown->facts = g_strdup(shown->preview->facts);
     } else {
-      exhibit->facts = ks_json_dup_shown(exhibit->saved, "summary", MAX_FACTS);
+      shown->facts = ks_json_dup_shown(shown->saved, "summary", MAX_FACTS);
     }
     if (i >= KS_MAX_PREVIEWS) {
-      g_clear_pointer(&exhibit->sketch, ks_sketch_free);
+      g_clear_pointer(&shown->preview, ks_preview_free);
     } else if (preview != NULL) {
-      exhibit->sketch = ks_sketch_from_json(preview);
-      sound = sound && exhibit->sketch != NULL;
+      shown->preview = ks_preview_from_json(preview);
+      sound = sound && shown->preview != NULL;
     }
   }
   return sound;
 }
 
 char *
-ks_exhibit_dup_title(const KsExhibit *exhibit)
+ks_buffer_preview_dup_title(const KsBufferPreview *shown)
 {
-  return g_strdup_printf(exhibit->is_output ? _("%s (output)") : _("%s (input)"), exhibit->name);
+  return g_strdup_printf(shown->is_output ? _("%s (output)") : _("%s (input)"), shown->name);
 }
 
 char *
-ks_exhibit_dup_hash(const KsExhibit *exhibit)
+ks_buffer_preview_dup_hash(const KsBufferPreview *shown)
 {
-  return ks_json_dup_shown(exhibit->saved, "sha256", HASH_DIGITS);
+  return ks_json_dup_shown(shown->saved, "sha256", HASH_DIGITS);
 }

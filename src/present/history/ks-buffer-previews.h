@@ -14,18 +14,18 @@ typedef struct {
   KsArray *array; /* NULL in a saved result */
   json_t *saved;  /* NULL in any other */
   gboolean is_output;
-  KsSketch *sketch; /* set by ks_exhibits_load(); NULL where there is no preview */
-  char *facts;      /* likewise, but never NULL: shape, type and range on two lines */
-} KsExhibit;
+  KsPreview *preview; /* set by ks_buffer_previews_load(); NULL where there is no preview */
+  char *facts;        /* likewise, but never NULL: shape, type and range on two lines */
+} KsBufferPreview;
 
 /* Reads no data. */
-GPtrArray *ks_exhibits_list(const KsResult *result);
+GPtrArray *ks_buffer_previews_list(const KsResult *result);
 
 /* Reads whole arrays, so keep it off the main loop. FALSE if a saved preview is damaged. */
-gboolean ks_exhibits_load(GPtrArray *exhibits);
+gboolean ks_buffer_previews_load(GPtrArray *previews);
 
 /* "image (input)" */
-char *ks_exhibit_dup_title(const KsExhibit *exhibit);
+char *ks_buffer_preview_dup_title(const KsBufferPreview *shown);
 
 /* The SHA-256 of a saved input's values, or "". */
-char *ks_exhibit_dup_hash(const KsExhibit *exhibit);
+char *ks_buffer_preview_dup_hash(const KsBufferPreview *shown);

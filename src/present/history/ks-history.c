@@ -44,8 +44,7 @@ keep_newest(guint count, GError **error)
 
   for (guint i = count; i < paths->len; i++) {
     /* A later release's runs go only when the user clears them all. */
-    if (count > 0 &&
-        !ks_check_not_later(paths->pdata[i], KS_RESULT_FORMAT, KS_RESULT_VERSION, NULL))
+    if (count > 0 && !ks_version_guard(paths->pdata[i], KS_RESULT_FORMAT, KS_RESULT_VERSION, NULL))
       continue;
     /* Another window may be tidying too. */
     if (g_unlink(paths->pdata[i]) != 0 && errno != ENOENT)

@@ -18,9 +18,9 @@ convert(gpointer converter, const guchar *from, gsize size, guchar *to, gsize ro
 }
 
 static json_t *
-picture_to_json(const KsSketch *sketch)
+picture_to_json(const KsPreview *preview)
 {
-  cairo_surface_t *picture = sketch->picture;
+  cairo_surface_t *picture = preview->picture;
   int width = cairo_image_surface_get_width(picture);
   int height = cairo_image_surface_get_height(picture);
   const guint32 *pixels = (const guint32 *)cairo_image_surface_get_data(picture);
@@ -41,7 +41,7 @@ picture_to_json(const KsSketch *sketch)
                        count * channels, packed, room);
   g_autofree char *text = g_base64_encode(packed, size);
   return json_pack("{si si sf si ss}", "width", width, "height", height, "aspect",
-                   ks_sketch_get_aspect(sketch), "channels", channels, "pixels", text);
+                   ks_preview_get_aspect(preview), "channels", channels, "pixels", text);
 }
 
 static cairo_surface_t *
@@ -74,60 +74,61 @@ picture_from_json(const json_t *object)
 }
 
 static json_t *
-trace_to_json(const KsSketch *sketch, const double *values)
+trace_to_json(const KsPreview *preview, const double *values)
 {
   json_t *list = json_array();
 
-  for (guint i = 0; i < sketch->n_columns; i++)
+  for (guint i = 0; i < preview->n_columns; i++)
     json_array_append_new(list, isfinite(values[i]) ? json_real(values[i]) : json_null());
   return list;
 }
 
 static double *
-trace_from_json(const KsSketch *sketch, const json_t *list)
+trace_from_json(const KsPreview *preview, const json_t *list)
 {
-  double *values = g_new(double, sketch->n_columns);
+  double *values = g_new(double, preview->n_columns);
 
-  for (guint i = 0; i < sketch->n_columns; i++) {
+  for (guint i = 0; i < preview->n_columns; i++) {
     const json_t *value = json_array_get(list, i);
 
     values[i] =
-        json_is_number(value) ? CLAMP(json_number_value(value), sketch->min, sketch->max) : NAN;
+        json_is_number(value) ? CLAMP(json_number_value(value), preview->min, preview->max) : NAN;
   }
   return values;
 }
 
 json_t *
-ks_sketch_to_json(const KsSketch *sketch)
+ks_preview_to_json(const KsPreview *preview)
 {
-  if (sketch->picture != NULL)
-    return picture_to_json(sketch);
-  return json_pack(
-      "{sI so so so so so}", "count", (json_int_t)sketch->count, "min", ks_json_number(sketch->min),
-      "max", ks_json_number(sketch->max), "lows", trace_to_json(sketch, sketch->lows), "highs",
-      trace_to_json(sketch, sketch->highs), "picks", trace_to_json(sketch, sketch->picks));
+  if (preview->picture != NULL)
+    return picture_to_json(preview);
+  return json_pack("{sI so so so so so}", "count", (json_int_t)preview->count, "min",
+                   ks_json_number(preview->min), "max", ks_json_number(preview->max), "lows",
+                   trace_to_json(preview, preview->lows), "highs",
+                   trace_to_json(preview, preview->highs), "picks",
+                   trace_to_json(preview, preview->picks));
 }
 
-KsSketch *
-ks_sketch_from_json(const json_t *object)
+KsPreview *
+ks_preview_from_json(const json_t *object)
 {
-  g_autoptr(KsSketch) sketch = g_new0(KsSketch, 1);
+  g_autoptr(KsPreview) preview = g_new0(KsPreview, 1);
   const json_t *picks = json_object_get(object, "picks");
 
   if (picks == NULL) {
-    sketch->picture = picture_from_json(object);
-    sketch->aspect = ks_json_get_number(object, "aspect");
-    return sketch->picture != NULL ? g_steal_pointer(&sketch) : NULL;
+    preview->picture = picture_from_json(object);
+    preview->aspect = ks_json_get_number(object, "aspect");
+    return preview->picture != NULL ? g_steal_pointer(&preview) : NULL;
   }
-  sketch->min = ks_json_get_number(object, "min");
-  sketch->max = ks_json_get_number(object, "max");
+  preview->min = ks_json_get_number(object, "min");
+  preview->max = ks_json_get_number(object, "max");
   if (json_array_size(picks) > MAX_COLUMNS || ks_json_get_int(object, "count") < 0 ||
-      (isfinite(sketch->min) && !(isfinite(sketch->max) && sketch->min <= sketch->max)))
+      (isfinite(preview->min) && !(isfinite(preview->max) && preview->min <= preview->max)))
     return NULL;
-  sketch->count = ks_json_get_int(object, "count");
-  sketch->n_columns = json_array_size(picks);
-  sketch->lows = trace_from_json(sketch, json_object_get(object, "lows"));
-  sketch->highs = trace_from_json(sketch, json_object_get(object, "highs"));
-  sketch->picks = trace_from_json(sketch, picks);
-  return g_steal_pointer(&sketch);
+  preview->count = ks_json_get_int(object, "count");
+  preview->n_columns = json_array_size(picks);
+  preview->lows = trace_from_json(preview, json_object_get(object, "lows"));
+  preview->highs = trace_from_json(preview, json_object_get(object, "highs"));
+  preview->picks = trace_from_json(preview, picks);
+  return g_steal_pointer(&preview);
 }

@@ -4,7 +4,7 @@
 
 #include "present/slices/ks-preview.h"
 
-json_t *ks_sketch_to_json(const KsSketch *sketch);
+json_t *ks_preview_to_json(const KsPreview *preview);
 
 /* NULL if it is damaged. The sketch has no `facts`. */
-KsSketch *ks_sketch_from_json(const json_t *object);
+KsPreview *ks_preview_from_json(const json_t *object);

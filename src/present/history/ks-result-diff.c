@@ -35,42 +35,42 @@ describe_change(const KsSamples *before, const KsSamples *after)
 }
 
 static void
-add_time(KsTextTable *table, const char *title, gboolean is_part, const KsSamples *before,
+add_time(KsTable *table, const char *title, gboolean is_part, const KsSamples *before,
          const KsSamples *after)
 {
   g_autofree char *a = ks_samples_to_string(before), *b = ks_samples_to_string(after);
   g_autofree char *change = describe_change(before, after);
 
-  ks_text_table_add(table, title, is_part, (const char *[]){a, b, change});
+  ks_table_add(table, title, is_part, (const char *[]){a, b, change});
 }
 
 static void
-add_first_run(KsTextTable *table, double before, double after)
+add_first_run(KsTable *table, double before, double after)
 {
   g_autofree char *a = before > 0 ? ks_format_seconds(before) : NULL;
   g_autofree char *b = after > 0 ? ks_format_seconds(after) : NULL;
   g_autofree char *change =
       describe_change(&(KsSamples){.median = before}, &(KsSamples){.median = after});
 
-  ks_text_table_add(table, _("First run"), FALSE, (const char *[]){a, b, change});
+  ks_table_add(table, _("First run"), FALSE, (const char *[]){a, b, change});
 }
 
-static KsTextTable *
+static KsTable *
 table_new(void)
 {
-  KsTextTable *table = ks_text_table_new();
+  KsTable *table = ks_table_new();
 
   g_ptr_array_add(table->columns, g_strdup(_("Earlier run")));
   g_ptr_array_add(table->columns, g_strdup(_("Later run")));
   return table;
 }
 
-static KsTextTable *
+static KsTable *
 compare_times(const KsResult *earlier, const KsResult *later, const KsVerdict *was,
               const KsVerdict *is)
 {
   const KsTiming *a = earlier->device, *b = later->device;
-  KsTextTable *table = table_new();
+  KsTable *table = table_new();
 
   g_ptr_array_add(table->columns, g_strdup(_("Change")));
   add_time(table, ks_figures_headline(ks_timing_is_cpu(a) ? later : earlier), FALSE, &a->total,
@@ -81,8 +81,7 @@ compare_times(const KsResult *earlier, const KsResult *later, const KsVerdict *w
   add_first_run(table, a->first_run, b->first_run);
   if (was->baseline != NULL && is->baseline != NULL)
     add_time(table, _("Baseline"), FALSE, &was->baseline->total, &is->baseline->total);
-  ks_text_table_add(table, _("Verdict"), FALSE,
-                    (const char *[]){was->sentence, is->sentence, NULL});
+  ks_table_add(table, _("Verdict"), FALSE, (const char *[]){was->sentence, is->sentence, NULL});
   return table;
 }
 
@@ -118,19 +117,19 @@ describe_timing(const KsTiming *timing)
 static void
 add_inputs(Facts *facts, const KsResult *result, const KsResult *other)
 {
-  g_autoptr(GPtrArray) exhibits = ks_exhibits_list(result);
+  g_autoptr(GPtrArray) previews = ks_buffer_previews_list(result);
 
-  ks_foreach (KsExhibit, exhibit, exhibits) {
-    const KsResultBuffer *twin = ks_result_find_buffer(other, exhibit->name);
-    g_autofree char *name = g_strdup_printf(_("Values of %s"), exhibit->name);
-    g_autofree char *hash = ks_json_dup_shown(exhibit->saved, "sha256", HASH_SHOWN);
+  ks_foreach (KsBufferPreview, shown, previews) {
+    const KsResultBuffer *twin = ks_result_find_buffer(other, shown->name);
+    g_autofree char *name = g_strdup_printf(_("Values of %s"), shown->name);
+    g_autofree char *hash = ks_json_dup_shown(shown->saved, "sha256", HASH_SHOWN);
 
-    if (exhibit->is_output || twin == NULL)
+    if (shown->is_output || twin == NULL)
       continue;
     add_fact(facts, name,
              *hash != '\0' && *ks_json_get_text(twin->saved_before, "sha256") != '\0'
                  ? g_strdup_printf("SHA-256 %s…", hash)
-                 : g_strdup_printf(_("sum %.15g"), ks_json_get_number(exhibit->saved, "sum")));
+                 : g_strdup_printf(_("sum %.15g"), ks_json_get_number(shown->saved, "sum")));
   }
 }
 
@@ -138,14 +137,14 @@ static Facts
 facts_new(const KsResult *result, const KsVerdict *verdict, const KsResult *other)
 {
   Facts facts = {g_ptr_array_new(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-  g_autoptr(KsTextTable) settings = ks_result_tabulate_settings(result);
+  g_autoptr(KsTable) settings = ks_result_tabulate_settings(result);
 
   add_fact(&facts, _("Kernel"), g_strdup(ks_example_translate(result->title)));
   add_fact(&facts, _("Device"), describe_timing(result->device));
   add_fact(&facts, _("Driver"), g_strdup(result->device->device->driver_version));
   add_fact(&facts, _("Baseline"),
            verdict->baseline != NULL ? describe_timing(verdict->baseline) : NULL);
-  ks_foreach (KsTextRow, row, settings->rows)
+  ks_foreach (KsTableRow, row, settings->rows)
     add_fact(&facts, row->title, g_strdup(row->cells[0]));
   add_inputs(&facts, result, other);
   add_fact(&facts, _("Tolerance"), g_strdup_printf("%g", result->tolerance));
@@ -163,47 +162,47 @@ facts_clear(Facts *facts)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
 
 static void
-add_difference(KsTextTable *table, const char *name, const Facts *before, const Facts *after)
+add_difference(KsTable *table, const char *name, const Facts *before, const Facts *after)
 {
   const char *a = g_hash_table_lookup(before->values, name);
   const char *b = g_hash_table_lookup(after->values, name);
 
   if (g_strcmp0(a, b) != 0)
-    ks_text_table_add(table, name, FALSE,
-                      (const char *[]){a != NULL ? a : _("not set"), b != NULL ? b : _("not set")});
+    ks_table_add(table, name, FALSE,
+                 (const char *[]){a != NULL ? a : _("not set"), b != NULL ? b : _("not set")});
 }
 
-KsContrast *
-ks_contrast_new(const KsResult *earlier, const KsResult *later)
+KsResultDiff *
+ks_result_diff_new(const KsResult *earlier, const KsResult *later)
 {
   g_autoptr(KsVerdict) was = ks_verdict_new(earlier), is = ks_verdict_new(later);
   g_auto(Facts) before = facts_new(earlier, was, later), after = facts_new(later, is, earlier);
   g_autofree char *change = describe_change(&earlier->device->total, &later->device->total);
   gboolean failed = was->outcome == KS_OUTCOME_DIFFERENT || is->outcome == KS_OUTCOME_DIFFERENT;
-  KsContrast *contrast = g_new0(KsContrast, 1);
+  KsResultDiff *diff = g_new0(KsResultDiff, 1);
 
-  contrast->sentence =
+  diff->sentence =
       g_strdup_printf(failed ? _("The later run is %s; but not all outputs passed their check.")
                              : _("The later run is %s."),
                       change);
-  contrast->times = compare_times(earlier, later, was, is);
-  contrast->differences = table_new();
+  diff->times = compare_times(earlier, later, was, is);
+  diff->differences = table_new();
   ks_foreach (char, name, after.names)
-    add_difference(contrast->differences, name, &before, &after);
+    add_difference(diff->differences, name, &before, &after);
   ks_foreach (char, name, before.names) {
     if (!g_hash_table_contains(after.values, name))
-      add_difference(contrast->differences, name, &before, &after);
+      add_difference(diff->differences, name, &before, &after);
   }
-  contrast->source_changes = ks_line_diff(earlier->source, later->source);
-  return contrast;
+  diff->source_changes = ks_line_diff(earlier->source, later->source);
+  return diff;
 }
 
 void
-ks_contrast_free(KsContrast *contrast)
+ks_result_diff_free(KsResultDiff *diff)
 {
-  g_free(contrast->sentence);
-  ks_text_table_free(contrast->times);
-  ks_text_table_free(contrast->differences);
-  g_free(contrast->source_changes);
-  g_free(contrast);
+  g_free(diff->sentence);
+  ks_table_free(diff->times);
+  ks_table_free(diff->differences);
+  g_free(diff->source_changes);
+  g_free(diff);
 }

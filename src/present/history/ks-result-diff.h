@@ -5,14 +5,14 @@
 #include "present/ks-table.h"
 
 typedef struct {
-  char *sentence;           /* "The later run is 1.4× faster, beyond the noise." */
-  KsTextTable *times;       /* the earlier run, the later one, and the change */
-  KsTextTable *differences; /* of device, data, sizes and options; may have no rows */
-  char *source_changes;     /* see ks_line_diff() */
-} KsContrast;
+  char *sentence;       /* "The later run is 1.4× faster, beyond the noise." */
+  KsTable *times;       /* the earlier run, the later one, and the change */
+  KsTable *differences; /* of device, data, sizes and options; may have no rows */
+  char *source_changes; /* see ks_line_diff() */
+} KsResultDiff;
 
 /* Both must be saved results. */
-KsContrast *ks_contrast_new(const KsResult *earlier, const KsResult *later);
-void ks_contrast_free(KsContrast *contrast);
+KsResultDiff *ks_result_diff_new(const KsResult *earlier, const KsResult *later);
+void ks_result_diff_free(KsResultDiff *diff);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsContrast, ks_contrast_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsResultDiff, ks_result_diff_free)

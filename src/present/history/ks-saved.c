@@ -37,14 +37,14 @@ hide_all_folders(json_t *document)
 }
 
 static void
-describe_array(json_t *array, const KsExhibit *exhibit, KsKeep keep)
+describe_array(json_t *array, const KsBufferPreview *shown, KsKeep keep)
 {
-  json_object_set_new(array, "summary", ks_json_text(exhibit->facts));
-  if (exhibit->sketch != NULL && (keep & KS_KEEP_PREVIEWS))
-    json_object_set_new(array, "preview", ks_sketch_to_json(exhibit->sketch));
-  if (exhibit->array != NULL && !exhibit->is_output && (keep & KS_KEEP_HASHES)) {
-    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, exhibit->array->data,
-                                                        ks_array_bytes(exhibit->array));
+  json_object_set_new(array, "summary", ks_json_text(shown->facts));
+  if (shown->preview != NULL && (keep & KS_KEEP_PREVIEWS))
+    json_object_set_new(array, "preview", ks_preview_to_json(shown->preview));
+  if (shown->array != NULL && !shown->is_output && (keep & KS_KEEP_HASHES)) {
+    g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, shown->array->data,
+                                                        ks_array_bytes(shown->array));
 
     json_object_set_new(array, "sha256", json_string(hash));
   }
@@ -55,7 +55,7 @@ ks_saved_document_new(KsResult *result, KsKeep keep)
 {
   KS_USE_PLAIN_NUMBERS();
   json_t *document = ks_result_to_json(result), *buffers = json_object_get(document, "buffers");
-  g_autoptr(GPtrArray) exhibits = ks_exhibits_list(result);
+  g_autoptr(GPtrArray) previews = ks_buffer_previews_list(result);
   json_t *buffer;
   size_t i;
 
@@ -63,10 +63,10 @@ ks_saved_document_new(KsResult *result, KsKeep keep)
     json_object_del(json_object_get(buffer, "before"), "preview");
     json_object_del(json_object_get(buffer, "after"), "preview");
   }
-  ks_exhibits_load(exhibits);
-  ks_foreach (KsExhibit, exhibit, exhibits) {
-    buffer = json_array_get(buffers, exhibit->buffer);
-    describe_array(json_object_get(buffer, exhibit->is_output ? "after" : "before"), exhibit, keep);
+  ks_buffer_previews_load(previews);
+  ks_foreach (KsBufferPreview, shown, previews) {
+    buffer = json_array_get(buffers, shown->buffer);
+    describe_array(json_object_get(buffer, shown->is_output ? "after" : "before"), shown, keep);
   }
   hide_all_folders(document);
 
@@ -95,8 +95,8 @@ ks_saved_parse(const char *text, gsize size, const char *name, GError **error)
   if (result == NULL)
     return NULL;
 
-  g_autoptr(GPtrArray) exhibits = ks_exhibits_list(result);
-  if (!ks_exhibits_load(exhibits))
+  g_autoptr(GPtrArray) previews = ks_buffer_previews_list(result);
+  if (!ks_buffer_previews_load(previews))
     return ks_fail_null(error, KS_ERROR_FILE,
                         _("%s has a damaged preview. Copy the file again, or save the result "
                           "again."),

@@ -29,28 +29,28 @@ draw_sentence(const KsCanvas *canvas, const char *sentence, double top, double w
 }
 
 /* A picture is preferred to a plot. */
-static const KsExhibit *
-choose(GPtrArray *exhibits, gboolean output)
+static const KsBufferPreview *
+choose(GPtrArray *previews, gboolean output)
 {
-  const KsExhibit *best = NULL;
+  const KsBufferPreview *best = NULL;
 
-  ks_foreach (KsExhibit, exhibit, exhibits) {
-    if (exhibit->is_output == output && exhibit->sketch != NULL &&
-        (best == NULL || (best->sketch->picture == NULL && exhibit->sketch->picture != NULL)))
-      best = exhibit;
+  ks_foreach (KsBufferPreview, shown, previews) {
+    if (shown->is_output == output && shown->preview != NULL &&
+        (best == NULL || (best->preview->picture == NULL && shown->preview->picture != NULL)))
+      best = shown;
   }
   return best;
 }
 
 static void
-draw_exhibit(const KsCanvas *canvas, const KsExhibit *exhibit, cairo_rectangle_t box)
+draw_buffer_preview(const KsCanvas *canvas, const KsBufferPreview *shown, cairo_rectangle_t box)
 {
-  g_autofree char *title = ks_exhibit_dup_title(exhibit);
+  g_autofree char *title = ks_buffer_preview_dup_title(shown);
   double height = fmin(box.height - CAPTION_HEIGHT, box.width);
 
   cairo_save(canvas->cr);
   cairo_translate(canvas->cr, box.x, box.y + (box.height - CAPTION_HEIGHT - height) / 2);
-  ks_sketch_draw(exhibit->sketch, canvas, box.width, height);
+  ks_preview_draw(shown->preview, canvas, box.width, height);
   ks_canvas_text(canvas, box.width / 2, height + CAPTION_HEIGHT / 2.0, title,
                  (KsTextStyle){.size = 16, .align = 0.5, .width = box.width});
   cairo_restore(canvas->cr);
@@ -59,23 +59,24 @@ draw_exhibit(const KsCanvas *canvas, const KsExhibit *exhibit, cairo_rectangle_t
 /* Against the right edge of `box`: side by side, or one above the other where that shows them
  * larger. Returns the width that they take. */
 static double
-draw_pair(const KsCanvas *canvas, const KsExhibit *input, const KsExhibit *output,
+draw_pair(const KsCanvas *canvas, const KsBufferPreview *input, const KsBufferPreview *output,
           cairo_rectangle_t box)
 {
-  cairo_surface_t *picture = output->sketch->picture;
-  double aspect = picture != NULL ? ks_sketch_get_aspect(output->sketch) : 1.6;
+  cairo_surface_t *picture = output->preview->picture;
+  double aspect = picture != NULL ? ks_preview_get_aspect(output->preview) : 1.6;
   double beside = (box.width - GAP) / 2, above = (box.height - GAP) / 2;
   double stacked = fmin((above - CAPTION_HEIGHT) * aspect, box.width),
          left = box.x + box.width - stacked;
 
   if (stacked > beside) {
-    draw_exhibit(canvas, input, (cairo_rectangle_t){left, box.y, stacked, above});
-    draw_exhibit(canvas, output, (cairo_rectangle_t){left, box.y + above + GAP, stacked, above});
+    draw_buffer_preview(canvas, input, (cairo_rectangle_t){left, box.y, stacked, above});
+    draw_buffer_preview(canvas, output,
+                        (cairo_rectangle_t){left, box.y + above + GAP, stacked, above});
     return stacked;
   }
-  draw_exhibit(canvas, input, (cairo_rectangle_t){box.x, box.y, beside, box.height});
-  draw_exhibit(canvas, output,
-               (cairo_rectangle_t){box.x + beside + GAP, box.y, beside, box.height});
+  draw_buffer_preview(canvas, input, (cairo_rectangle_t){box.x, box.y, beside, box.height});
+  draw_buffer_preview(canvas, output,
+                      (cairo_rectangle_t){box.x + beside + GAP, box.y, beside, box.height});
   return box.width;
 }
 
@@ -108,13 +109,13 @@ draw_warning(const KsCanvas *canvas, const KsResult *result, double top, double 
 }
 
 void
-ks_slide_draw(const KsResult *result, GPtrArray *exhibits, const KsCanvas *canvas, double width,
-              double height)
+ks_presentation_draw(const KsResult *result, GPtrArray *previews, const KsCanvas *canvas,
+                     double width, double height)
 {
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
   g_autofree char *heading = ks_result_dup_heading(result);
-  const KsExhibit *input = exhibits != NULL ? choose(exhibits, FALSE) : NULL;
-  const KsExhibit *output = exhibits != NULL ? choose(exhibits, TRUE) : NULL;
+  const KsBufferPreview *input = previews != NULL ? choose(previews, FALSE) : NULL;
+  const KsBufferPreview *output = previews != NULL ? choose(previews, TRUE) : NULL;
   double scale = fmin(width / LEAST_WIDTH, height / LEAST_HEIGHT);
   cairo_rectangle_t box = {MARGIN, MARGIN + 18, width / scale - 2 * MARGIN};
 
@@ -135,7 +136,7 @@ ks_slide_draw(const KsResult *result, GPtrArray *exhibits, const KsCanvas *canva
     if (input != NULL && output != NULL)
       pictures.width = draw_pair(canvas, input, output, pictures);
     else
-      draw_exhibit(canvas, output != NULL ? output : input, pictures);
+      draw_buffer_preview(canvas, output != NULL ? output : input, pictures);
     box.width -= pictures.width + MARGIN;
   }
   draw_chart(canvas, result, box);

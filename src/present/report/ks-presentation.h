@@ -4,5 +4,5 @@
 #include "present/history/ks-buffer-previews.h"
 
 /* `exhibits` have been loaded; NULL draws no pictures. */
-void ks_slide_draw(const KsResult *result, GPtrArray *exhibits, const KsCanvas *canvas,
-                   double width, double height);
+void ks_presentation_draw(const KsResult *result, GPtrArray *previews, const KsCanvas *canvas,
+                          double width, double height);

@@ -100,38 +100,38 @@ put_chart(GString *out, const KsResult *result)
 }
 
 static cairo_status_t
-put_sketch(GString *out, const KsSketch *sketch, const char *title)
+put_preview(GString *out, const KsPreview *preview, const char *title)
 {
-  double aspect = ks_sketch_get_aspect(sketch);
+  double aspect = ks_preview_get_aspect(preview);
   double width = round(PREVIEW_SIDE * fmin(aspect, 1)), height = round(width / aspect);
   cairo_t *cr = start_drawing(width, height);
 
-  ks_sketch_draw(sketch, &(KsCanvas){cr}, width, height);
+  ks_preview_draw(preview, &(KsCanvas){cr}, width, height);
   return put_drawing(out, "preview", cr, title);
 }
 
 static cairo_status_t
-put_exhibits(GString *out, GPtrArray *exhibits)
+put_previews(GString *out, GPtrArray *previews)
 {
   cairo_status_t status = CAIRO_STATUS_SUCCESS;
 
-  if (exhibits->len == 0)
+  if (previews->len == 0)
     return status;
-  put(out, "<h2>%s</h2>\n<div class=\"%s\">", _("Data"), exhibits->len <= 2 ? "few" : "many");
-  ks_foreach (KsExhibit, exhibit, exhibits) {
-    g_autofree char *title = ks_exhibit_dup_title(exhibit);
+  put(out, "<h2>%s</h2>\n<div class=\"%s\">", _("Data"), previews->len <= 2 ? "few" : "many");
+  ks_foreach (KsBufferPreview, shown, previews) {
+    g_autofree char *title = ks_buffer_preview_dup_title(shown);
 
     g_string_append(out, "<figure>");
-    if (exhibit->sketch != NULL && status == CAIRO_STATUS_SUCCESS)
-      status = put_sketch(out, exhibit->sketch, title);
-    put(out, "<figcaption><b>%s</b><span>%s</span></figcaption></figure>", title, exhibit->facts);
+    if (shown->preview != NULL && status == CAIRO_STATUS_SUCCESS)
+      status = put_preview(out, shown->preview, title);
+    put(out, "<figcaption><b>%s</b><span>%s</span></figcaption></figure>", title, shown->facts);
   }
   g_string_append(out, "</div>\n");
   return status;
 }
 
 static void
-put_table(GString *out, const char *heading, const KsTextTable *table)
+put_table(GString *out, const char *heading, const KsTable *table)
 {
   if (table->rows->len == 0)
     return;
@@ -142,7 +142,7 @@ put_table(GString *out, const char *heading, const KsTextTable *table)
       put(out, "<th scope=\"col\">%s</th>", column);
     g_string_append(out, "</tr></thead>\n");
   }
-  ks_foreach (KsTextRow, row, table->rows) {
+  ks_foreach (KsTableRow, row, table->rows) {
     put(out, "<tr class=\"%s\"><th scope=\"row\">%s</th>", row->is_part ? "part" : "whole",
         row->title);
     for (char **cell = row->cells; *cell != NULL; cell++)
@@ -186,7 +186,7 @@ ks_report_write_html(const KsReport *report, GString *out)
   ks_foreach (char, note, report->notes)
     put(out, "<p class=\"note\">%s</p>\n", note);
 
-  cairo_status_t pictures = put_exhibits(out, report->exhibits);
+  cairo_status_t pictures = put_previews(out, report->previews);
   put_table(out, _("Figures"), report->figures);
   put(out, "<p class=\"dim\">%s</p>\n<p>%s</p>\n",
       _("Times are medians, with their quartiles in brackets."), report->checks);

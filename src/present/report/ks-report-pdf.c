@@ -122,17 +122,18 @@ put_chart(Pages *pages)
 }
 
 static void
-draw_exhibit(Pages *pages, const KsExhibit *exhibit, double x, double width, double height)
+draw_buffer_preview(Pages *pages, const KsBufferPreview *shown, double x, double width,
+                    double height)
 {
-  g_autofree char *title = ks_exhibit_dup_title(exhibit);
-  g_auto(GStrv) facts = g_strsplit(exhibit->facts, "\n", 2);
+  g_autofree char *title = ks_buffer_preview_dup_title(shown);
+  g_auto(GStrv) facts = g_strsplit(shown->facts, "\n", 2);
   cairo_t *cr = pages->canvas.cr;
   double y = pages->y + height + 12;
 
   cairo_save(cr);
   cairo_translate(cr, x, pages->y);
-  if (exhibit->sketch != NULL)
-    ks_sketch_draw(exhibit->sketch, &pages->canvas, width, height);
+  if (shown->preview != NULL)
+    ks_preview_draw(shown->preview, &pages->canvas, width, height);
   cairo_restore(cr);
   x += width / 2;
   ks_canvas_text(&pages->canvas, x, y, title,
@@ -143,26 +144,27 @@ draw_exhibit(Pages *pages, const KsExhibit *exhibit, double x, double width, dou
 }
 
 static void
-put_exhibits(Pages *pages, GPtrArray *exhibits)
+put_previews(Pages *pages, GPtrArray *previews)
 {
   const double caption = 56;
-  guint across = exhibits->len == 2 ? 2 : 3;
+  guint across = previews->len == 2 ? 2 : 3;
   double width = (WIDTH - (across - 1) * GAP) / across;
 
-  for (guint first = 0; first < exhibits->len; first += across) {
-    double height = ((KsExhibit *)exhibits->pdata[first])->sketch != NULL ? 200 : 0;
+  for (guint first = 0; first < previews->len; first += across) {
+    double height = ((KsBufferPreview *)previews->pdata[first])->preview != NULL ? 200 : 0;
 
     if (first == 0)
       put_heading(pages, _("Data"), height + caption);
     make_room(pages, height + caption);
-    for (guint i = first; i < MIN(first + across, exhibits->len); i++)
-      draw_exhibit(pages, exhibits->pdata[i], MARGIN + (i - first) * (width + GAP), width, height);
+    for (guint i = first; i < MIN(first + across, previews->len); i++)
+      draw_buffer_preview(pages, previews->pdata[i], MARGIN + (i - first) * (width + GAP), width,
+                          height);
     pages->y += height + caption;
   }
 }
 
 static void
-put_row(Pages *pages, const KsTextRow *row, guint first, guint count, gboolean is_head)
+put_row(Pages *pages, const KsTableRow *row, guint first, guint count, gboolean is_head)
 {
   double width = (WIDTH - TITLE_COLUMN) / count, indent = row->is_part ? 14 : 0, height = 0;
   KsInk ink = is_head ? KS_INK_DEVICE : row->is_part ? KS_INK_DIM : KS_INK_TEXT;
@@ -194,9 +196,9 @@ put_row(Pages *pages, const KsTextRow *row, guint first, guint count, gboolean i
 }
 
 static void
-put_table(Pages *pages, const char *heading, const KsTextTable *table)
+put_table(Pages *pages, const char *heading, const KsTable *table)
 {
-  const KsTextRow head = {"", FALSE, (GStrv)table->columns->pdata};
+  const KsTableRow head = {"", FALSE, (GStrv)table->columns->pdata};
 
   if (table->rows->len == 0)
     return;
@@ -207,7 +209,7 @@ put_table(Pages *pages, const char *heading, const KsTextTable *table)
 
     if (*head.cells[0] != '\0')
       put_row(pages, &head, first, count, TRUE);
-    ks_foreach (KsTextRow, row, table->rows)
+    ks_foreach (KsTableRow, row, table->rows)
       put_row(pages, row, first, count, FALSE);
     pages->y += 10;
   }
@@ -254,7 +256,7 @@ put_report(Pages *pages, const KsReport *report)
   put_notes(pages, report->warnings, KS_INK_BASELINE);
   put_chart(pages);
   put_notes(pages, report->notes, KS_INK_GRID);
-  put_exhibits(pages, report->exhibits);
+  put_previews(pages, report->previews);
   put_table(pages, _("Figures"), report->figures);
   put_text(pages, _("Times are medians, with their quartiles in brackets."), small);
   put_text(pages, report->checks, body);

@@ -9,11 +9,11 @@
 typedef struct {
   const KsResult *result; /* a saved one */
   KsVerdict *verdict;
-  KsLimit *limit;
+  KsBottleneck *bottleneck;
   char *heading, *byline;
   GPtrArray *warnings, *notes; /* text, owned by the result, the verdict and the limit */
-  GPtrArray *exhibits;
-  KsTextTable *figures, *machine, *settings;
+  GPtrArray *previews;
+  KsTable *figures, *machine, *settings;
   char *checks;
   GStrv method; /* paragraphs */
 } KsReport;

@@ -73,20 +73,19 @@ report_init(KsReport *report, const KsResult *result)
   ks_foreach (KsNotice, notice, result->notices)
     g_ptr_array_add(notice->severity == KS_SEVERITY_NOTE ? report->notes : report->warnings,
                     notice->text);
-  report->limit = ks_limit_new(result);
-  if (report->limit->kind != KS_LIMIT_UNMEASURED)
-    g_ptr_array_add(report->notes, report->limit->sentence);
-  report->exhibits = ks_exhibits_list(result);
-  ks_exhibits_load(report->exhibits);
+  report->bottleneck = ks_bottleneck_new(result);
+  if (report->bottleneck->kind != KS_BOTTLENECK_UNMEASURED)
+    g_ptr_array_add(report->notes, report->bottleneck->sentence);
+  report->previews = ks_buffer_previews_list(result);
+  ks_buffer_previews_load(report->previews);
   report->figures = ks_result_tabulate_figures(result);
   report->machine = ks_result_tabulate_machine(result);
   report->settings = ks_result_tabulate_settings(result);
-  ks_foreach (KsExhibit, exhibit, report->exhibits) {
-    g_autofree char *hash = ks_exhibit_dup_hash(exhibit);
-    g_autofree char *title = g_strdup_printf(_("SHA-256 of %s"), exhibit->name);
+  ks_foreach (KsBufferPreview, shown, report->previews) {
+    g_autofree char *hash = ks_buffer_preview_dup_hash(shown);
+    g_autofree char *title = g_strdup_printf(_("SHA-256 of %s"), shown->name);
 
-    ks_text_table_add(report->settings, title, FALSE,
-                      (const char *[]){*hash != '\0' ? hash : NULL});
+    ks_table_add(report->settings, title, FALSE, (const char *[]){*hash != '\0' ? hash : NULL});
   }
   report->checks = ks_result_describe_checks(result);
   report->method = dup_method(result);
@@ -96,15 +95,15 @@ static void
 report_clear(KsReport *report)
 {
   ks_verdict_free(report->verdict);
-  ks_limit_free(report->limit);
+  ks_bottleneck_free(report->bottleneck);
   g_free(report->heading);
   g_free(report->byline);
   g_ptr_array_unref(report->warnings);
   g_ptr_array_unref(report->notes);
-  g_ptr_array_unref(report->exhibits);
-  ks_text_table_free(report->figures);
-  ks_text_table_free(report->machine);
-  ks_text_table_free(report->settings);
+  g_ptr_array_unref(report->previews);
+  ks_table_free(report->figures);
+  ks_table_free(report->machine);
+  ks_table_free(report->settings);
   g_free(report->checks);
   g_strfreev(report->method);
 }
@@ -114,7 +113,7 @@ find_format(const char *path, GError **error)
 {
   g_autofree char *lower = g_ascii_strdown(path, -1), *name = g_filename_display_basename(path);
 
-  if (!ks_check_not_later(path, KS_RESULT_FORMAT, KS_RESULT_VERSION, error))
+  if (!ks_version_guard(path, KS_RESULT_FORMAT, KS_RESULT_VERSION, error))
     return NULL;
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
     if (g_str_has_suffix(lower, formats[i].suffix))

@@ -18,7 +18,7 @@ static const guint32 maps[][N_STOPS] = {
 };
 
 void
-ks_tone_get_shades(const KsTone *tone, guint32 shades[KS_SHADES])
+ks_colour_scale_get_shades(const KsColourScale *colours, guint32 shades[KS_SHADES])
 {
   for (int i = 0; i < KS_SHADES; i++) {
     double position = i * (N_STOPS - 1.0) / (KS_SHADES - 1);
@@ -26,8 +26,8 @@ ks_tone_get_shades(const KsTone *tone, guint32 shades[KS_SHADES])
 
     shades[i] = 0;
     for (int shift = 0; shift <= 16; shift += 8) {
-      double from = maps[tone->map][stop] >> shift & 0xff,
-             to = maps[tone->map][stop + 1] >> shift & 0xff;
+      double from = maps[colours->map][stop] >> shift & 0xff,
+             to = maps[colours->map][stop + 1] >> shift & 0xff;
 
       shades[i] |= (guint32)round(from + (to - from) * (position - stop)) << shift;
     }
@@ -50,32 +50,34 @@ ks_set_source_colour(cairo_t *cr, guint32 colour)
 }
 
 void
-ks_tone_fit(KsTone *tone, const KsLayer *layer, const KsSurvey *survey, gboolean full)
+ks_colour_scale_fit(KsColourScale *colours, const KsLayer *layer, const KsLayerStats *stats,
+                    gboolean full)
 {
-  tone->low = full ? survey->min : survey->usual_low;
-  tone->high = full ? survey->max : survey->usual_high;
+  colours->low = full ? stats->min : stats->usual_low;
+  colours->high = full ? stats->max : stats->usual_high;
   if (layer->minus != NULL) {
-    double reach = fmax(-survey->min, survey->max);
+    double reach = fmax(-stats->min, stats->max);
 
-    tone->high = reach > 0 ? reach : 1;
-    tone->low = -tone->high;
-  } else if (layer->channels > 1 && !full && survey->min >= 0) {
-    tone->low = 0;
-    tone->high = layer->array->dtype == KS_UINT8 ? 255 : fmax(survey->max, 1);
-  } else if (tone->low == tone->high) {
-    double margin = fmax(1, fabs(tone->low) * 1e-6);
+    colours->high = reach > 0 ? reach : 1;
+    colours->low = -colours->high;
+  } else if (layer->channels > 1 && !full && stats->min >= 0) {
+    colours->low = 0;
+    colours->high = layer->array->dtype == KS_UINT8 ? 255 : fmax(stats->max, 1);
+  } else if (colours->low == colours->high) {
+    double margin = fmax(1, fabs(colours->low) * 1e-6);
 
-    tone->low = fmax(tone->low - margin, -G_MAXDOUBLE);
-    tone->high = fmin(tone->high + margin, G_MAXDOUBLE);
+    colours->low = fmax(colours->low - margin, -G_MAXDOUBLE);
+    colours->high = fmin(colours->high + margin, G_MAXDOUBLE);
   }
 }
 
 static void
-draw_bar(const KsTone *tone, cairo_t *cr, double left, double right, double top, double width)
+draw_bar(const KsColourScale *colours, cairo_t *cr, double left, double right, double top,
+         double width)
 {
   guint32 shades[KS_SHADES];
 
-  ks_tone_get_shades(tone, shades);
+  ks_colour_scale_get_shades(colours, shades);
   for (int x = 0; x < width; x++) {
     double share = right > left ? (x + 0.5 - left) / (right - left) : x >= left;
 
@@ -86,33 +88,33 @@ draw_bar(const KsTone *tone, cairo_t *cr, double left, double right, double top,
 }
 
 void
-ks_tone_draw(const KsTone *tone, const KsSurvey *survey, const KsCanvas *canvas, double width,
-             double height)
+ks_colour_scale_draw(const KsColourScale *colours, const KsLayerStats *stats,
+                     const KsCanvas *canvas, double width, double height)
 {
-  g_autofree char *min = g_strdup_printf("%.5g", survey->min);
-  g_autofree char *max = g_strdup_printf("%.5g", survey->max);
-  double left = width * ks_share_of(tone->low, survey->min, survey->max),
-         right = width * ks_share_of(tone->high, survey->min, survey->max);
+  g_autofree char *min = g_strdup_printf("%.5g", stats->min);
+  g_autofree char *max = g_strdup_printf("%.5g", stats->max);
+  double left = width * ks_share_of(colours->low, stats->min, stats->max),
+         right = width * ks_share_of(colours->high, stats->min, stats->max);
   double foot = height - BAR_HEIGHT - LABEL_HEIGHT, tallest = 1;
   KsTextStyle style = {.size = 11, .ink = KS_INK_DIM};
 
-  if (survey->min == survey->max) {
+  if (stats->min == stats->max) {
     left = 0;
     right = width;
   }
   double from = round(CLAMP(left, 0, width - 2)), to = round(CLAMP(right, 2, width));
   ks_canvas_fill(canvas, KS_INK_BAND, from, 0, to - from, foot);
-  for (guint i = 0; i < survey->n_bins; i++)
-    tallest = fmax(tallest, log1p(survey->bins[i]));
-  for (guint i = 0; i < survey->n_bins; i++) {
-    double x = round(width * i / survey->n_bins), next = round(width * (i + 1) / survey->n_bins);
-    double rise = (foot - 2) * log1p(survey->bins[i]) / tallest;
+  for (guint i = 0; i < stats->n_bins; i++)
+    tallest = fmax(tallest, log1p(stats->bins[i]));
+  for (guint i = 0; i < stats->n_bins; i++) {
+    double x = round(width * i / stats->n_bins), next = round(width * (i + 1) / stats->n_bins);
+    double rise = (foot - 2) * log1p(stats->bins[i]) / tallest;
 
     ks_canvas_fill(canvas, KS_INK_DIM, x, foot - rise, next - x, rise);
   }
   ks_canvas_fill(canvas, KS_INK_DEVICE, from, 0, 2, foot);
   ks_canvas_fill(canvas, KS_INK_DEVICE, to - 2, 0, 2, foot);
-  draw_bar(tone, canvas->cr, left, right, foot, width);
+  draw_bar(colours, canvas->cr, left, right, foot, width);
   ks_canvas_text(canvas, 0, height - 7, min, style);
   style.align = 1;
   ks_canvas_text(canvas, width, height - 7, max, style);

@@ -16,12 +16,12 @@ typedef enum {
 typedef struct {
   double low, high;
   KsColourMap map;
-} KsTone;
+} KsColourScale;
 
 #define KS_SHADES 256
 
 /* Colours are 0xRRGGBB. */
-void ks_tone_get_shades(const KsTone *tone, guint32 shades[KS_SHADES]);
+void ks_colour_scale_get_shades(const KsColourScale *colours, guint32 shades[KS_SHADES]);
 
 /* No map holds these. */
 guint32 ks_special_get_colour(KsSpecial special);
@@ -29,8 +29,9 @@ void ks_set_source_colour(cairo_t *cr, guint32 colour);
 
 /* Leaves out stray values, unless `full`. A difference is centred on 0 and leaves out nothing,
  * and a colour picture keeps its brightness. */
-void ks_tone_fit(KsTone *tone, const KsLayer *layer, const KsSurvey *survey, gboolean full);
+void ks_colour_scale_fit(KsColourScale *colours, const KsLayer *layer, const KsLayerStats *stats,
+                         gboolean full);
 
 /* The histogram on a logarithmic scale, with the window marked and the map under it. */
-void ks_tone_draw(const KsTone *tone, const KsSurvey *survey, const KsCanvas *canvas, double width,
-                  double height);
+void ks_colour_scale_draw(const KsColourScale *colours, const KsLayerStats *stats,
+                          const KsCanvas *canvas, double width, double height);

@@ -59,7 +59,7 @@ read_extremes(const KsLayer *layer, gsize start, gsize end)
 }
 
 static gboolean
-survey_part(gsize part, gpointer data)
+stats_part(gsize part, gpointer data)
 {
   const Pass *pass = data;
 
@@ -82,7 +82,7 @@ find_in_block(const KsLayer *layer, gsize block, double wanted)
 }
 
 static void
-add_up(KsSurvey *self, const KsLayer *layer, gsize n_blocks)
+add_up(KsLayerStats *self, const KsLayer *layer, gsize n_blocks)
 {
   const double specials[] = {NAN, INFINITY, -INFINITY};
   gsize lowest = 0, highest = 0;
@@ -113,7 +113,7 @@ compare_doubles(const void *a, const void *b)
 }
 
 static void
-take_sample(KsSurvey *self, const KsLayer *layer)
+take_sample(KsLayerStats *self, const KsLayer *layer)
 {
   gsize count = layer->array->count, wanted = MIN(count, MAX_SAMPLES), taken = 0;
   g_autofree double *sample = g_new(double, wanted);
@@ -150,14 +150,14 @@ take_sample(KsSurvey *self, const KsLayer *layer)
   }
 }
 
-KsSurvey *
-ks_survey_new(const KsLayer *layer, GCancellable *cancellable)
+KsLayerStats *
+ks_layer_stats_new(const KsLayer *layer, GCancellable *cancellable)
 {
-  g_autoptr(KsSurvey) self = g_new0(KsSurvey, 1);
+  g_autoptr(KsLayerStats) self = g_new0(KsLayerStats, 1);
   gsize n_blocks = (layer->array->count + KS_BLOCK - 1) / KS_BLOCK;
 
   self->blocks = g_new(KsExtremes, n_blocks);
-  if (!ks_parallel_for((n_blocks + PART_BLOCKS - 1) / PART_BLOCKS, survey_part,
+  if (!ks_parallel_for((n_blocks + PART_BLOCKS - 1) / PART_BLOCKS, stats_part,
                        &(Pass){layer, self->blocks, n_blocks, cancellable}))
     return NULL;
   add_up(self, layer, n_blocks);
@@ -166,15 +166,15 @@ ks_survey_new(const KsLayer *layer, GCancellable *cancellable)
 }
 
 void
-ks_survey_free(KsSurvey *survey)
+ks_layer_stats_free(KsLayerStats *stats)
 {
-  g_free(survey->blocks);
-  g_free(survey);
+  g_free(stats->blocks);
+  g_free(stats);
 }
 
 KsExtremes
-ks_survey_get_extremes(const KsSurvey *survey, const KsLayer *layer, gsize start, gsize end,
-                       gboolean whole_blocks)
+ks_layer_stats_get_extremes(const KsLayerStats *stats, const KsLayer *layer, gsize start, gsize end,
+                            gboolean whole_blocks)
 {
   KsExtremes all = nothing;
 
@@ -184,7 +184,7 @@ ks_survey_get_extremes(const KsSurvey *survey, const KsLayer *layer, gsize start
   }
   for (; start < end; start += KS_BLOCK) {
     KsExtremes part =
-        whole_blocks ? survey->blocks[start / KS_BLOCK] : read_extremes(layer, start, end);
+        whole_blocks ? stats->blocks[start / KS_BLOCK] : read_extremes(layer, start, end);
 
     all.low = MIN(all.low, part.low);
     all.high = MAX(all.high, part.high);

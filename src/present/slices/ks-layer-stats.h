@@ -36,18 +36,18 @@ typedef struct {
   double usual_low, usual_high; /* without the outermost half per cent at each end */
   guint n_bins;
   guint bins[KS_MAX_BINS]; /* from min to max */
-} KsSurvey;
+} KsLayerStats;
 
 /* Reads every value, so keep it off the main loop. NULL if cancelled. */
-KsSurvey *ks_survey_new(const KsLayer *layer, GCancellable *cancellable);
-void ks_survey_free(KsSurvey *survey);
+KsLayerStats *ks_layer_stats_new(const KsLayer *layer, GCancellable *cancellable);
+void ks_layer_stats_free(KsLayerStats *stats);
 
 /* Of the values from `start` up to `end`. With `whole_blocks`, which is quick for long runs, both
  * ends move back to the start of a block: runs that adjoin still leave no value out. */
-KsExtremes ks_survey_get_extremes(const KsSurvey *survey, const KsLayer *layer, gsize start,
-                                  gsize end, gboolean whole_blocks);
+KsExtremes ks_layer_stats_get_extremes(const KsLayerStats *stats, const KsLayer *layer, gsize start,
+                                       gsize end, gboolean whole_blocks);
 
 /* 0 at `low` and 1 at `high`, even across the widest range of doubles; 0.5 if they are equal. */
 double ks_share_of(double value, double low, double high);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsSurvey, ks_survey_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsLayerStats, ks_layer_stats_free)

@@ -91,7 +91,7 @@ picture_new(const Planes *planes)
 }
 
 static void
-scan_column(KsSketch *self, KsArray *array, guint column)
+scan_column(KsPreview *self, KsArray *array, guint column)
 {
   gsize at = array->count * column / self->n_columns,
         end = array->count * (column + 1) / self->n_columns;
@@ -141,10 +141,10 @@ describe(const Planes *planes)
   return g_string_free(text, FALSE);
 }
 
-KsSketch *
-ks_sketch_new(KsArray *array)
+KsPreview *
+ks_preview_new(KsArray *array)
 {
-  KsSketch *self = g_new0(KsSketch, 1);
+  KsPreview *self = g_new0(KsPreview, 1);
   Planes planes = planes_of(array);
   const double *spacing = planes.view.grid.spacing;
   const int *axis = planes.view.plane.axis;
@@ -169,7 +169,7 @@ ks_sketch_new(KsArray *array)
 }
 
 void
-ks_sketch_free(KsSketch *thumbnail)
+ks_preview_free(KsPreview *thumbnail)
 {
   g_clear_pointer(&thumbnail->picture, cairo_surface_destroy);
   g_free(thumbnail->facts);
@@ -180,7 +180,7 @@ ks_sketch_free(KsSketch *thumbnail)
 }
 
 double
-ks_sketch_get_aspect(const KsSketch *self)
+ks_preview_get_aspect(const KsPreview *self)
 {
   double aspect = self->aspect;
 
@@ -193,12 +193,12 @@ ks_sketch_get_aspect(const KsSketch *self)
 }
 
 static void
-draw_picture(const KsSketch *self, cairo_t *cr, double width, double height)
+draw_picture(const KsPreview *self, cairo_t *cr, double width, double height)
 {
   cairo_surface_t *picture = self->picture;
   double columns = cairo_image_surface_get_width(picture),
          rows = cairo_image_surface_get_height(picture);
-  double aspect = ks_sketch_get_aspect(self);
+  double aspect = ks_preview_get_aspect(self);
   double shown_width = round(MIN(width, height * aspect)),
          shown_height = round(shown_width / aspect);
 
@@ -216,14 +216,14 @@ draw_picture(const KsSketch *self, cairo_t *cr, double width, double height)
 
 /* 0 at the top of the plot and 1 at its foot. Halves keep the widest range of doubles finite. */
 static double
-depth_of(const KsSketch *self, double value)
+depth_of(const KsPreview *self, double value)
 {
   return self->max > self->min ? (self->max / 2 - value / 2) / (self->max / 2 - self->min / 2)
                                : 0.5;
 }
 
 static void
-draw_trace(const KsSketch *self, const KsCanvas *canvas, cairo_rectangle_t box, const double *lows,
+draw_trace(const KsPreview *self, const KsCanvas *canvas, cairo_rectangle_t box, const double *lows,
            const double *highs, KsInk ink, double thickness)
 {
   cairo_t *cr = canvas->cr;
@@ -247,7 +247,7 @@ draw_trace(const KsSketch *self, const KsCanvas *canvas, cairo_rectangle_t box, 
 
 /* Returns the box that is left for the trace. */
 static cairo_rectangle_t
-draw_axes(const KsSketch *self, const KsCanvas *canvas, double width, double height)
+draw_axes(const KsPreview *self, const KsCanvas *canvas, double width, double height)
 {
   KsTextStyle style = {.size = 11, .ink = KS_INK_DIM, .align = 1};
   g_autofree char *min = g_strdup_printf("%.*g", fabs(self->min) < 100 ? 3 : 5, self->min);
@@ -269,7 +269,7 @@ draw_axes(const KsSketch *self, const KsCanvas *canvas, double width, double hei
 }
 
 static void
-draw_plot(const KsSketch *self, const KsCanvas *canvas, double width, double height)
+draw_plot(const KsPreview *self, const KsCanvas *canvas, double width, double height)
 {
   cairo_rectangle_t box = width >= MIN_LABELLED_WIDTH
                               ? draw_axes(self, canvas, width, height)
@@ -282,7 +282,7 @@ draw_plot(const KsSketch *self, const KsCanvas *canvas, double width, double hei
 }
 
 void
-ks_sketch_draw(const KsSketch *thumbnail, const KsCanvas *canvas, double width, double height)
+ks_preview_draw(const KsPreview *thumbnail, const KsCanvas *canvas, double width, double height)
 {
   if (thumbnail->picture != NULL)
     draw_picture(thumbnail, canvas->cr, width, height);

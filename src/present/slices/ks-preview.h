@@ -16,14 +16,15 @@ typedef struct {
   double *picks;        /* one value from each column, for the line */
   double min, max;
   gsize count;
-} KsSketch;
+} KsPreview;
 
 /* Reads the whole array, so keep it off the main loop. */
-KsSketch *ks_sketch_new(KsArray *array);
-void ks_sketch_free(KsSketch *thumbnail);
-void ks_sketch_draw(const KsSketch *thumbnail, const KsCanvas *canvas, double width, double height);
+KsPreview *ks_preview_new(KsArray *array);
+void ks_preview_free(KsPreview *thumbnail);
+void ks_preview_draw(const KsPreview *thumbnail, const KsCanvas *canvas, double width,
+                     double height);
 
 /* The width over the height that it is drawn with. Pixels are square where `aspect` is unknown. */
-double ks_sketch_get_aspect(const KsSketch *self);
+double ks_preview_get_aspect(const KsPreview *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsSketch, ks_sketch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsPreview, ks_preview_free)

@@ -7,7 +7,7 @@
 
 typedef struct {
   const KsLayer *layer;
-  const KsTone *tone;
+  const KsColourScale *colours;
   const KsCanvas *canvas;
   KsSpan x, y;
 } Plot;
@@ -15,7 +15,7 @@ typedef struct {
 static double
 y_of(const Plot *plot, double value)
 {
-  double share = ks_share_of(value, plot->tone->low, plot->tone->high);
+  double share = ks_share_of(value, plot->colours->low, plot->colours->high);
 
   /* Cairo's coordinates are fixed-point, and wrap round. */
   return plot->y.start + plot->y.length * (1 - CLAMP(share, -100, 100));
@@ -33,7 +33,7 @@ static void
 draw_axes(const Plot *plot)
 {
   const KsSpan *x = &plot->x, *y = &plot->y;
-  double low = plot->tone->low, high = plot->tone->high;
+  double low = plot->colours->low, high = plot->colours->high;
   double rise = round_step(high / 8 - low / 8);
   gsize run = (gsize)fmax(1, round_step(90 / x->scale));
   KsTextStyle style = {.size = 11, .ink = KS_INK_DIM, .align = 1};
@@ -68,7 +68,7 @@ mark_special(const Plot *plot, double x, KsSpecial special)
 
 /* A bar for each pixel column, which reaches the one before it. */
 static void
-draw_envelope(const Plot *plot, const KsSurvey *survey)
+draw_envelope(const Plot *plot, const KsLayerStats *stats)
 {
   const KsSpan *x = &plot->x;
   double last_top = NAN, last_foot = NAN;
@@ -76,8 +76,8 @@ draw_envelope(const Plot *plot, const KsSurvey *survey)
   gsize count = x->end - x->first;
 
   for (int column = 0; column < n_columns; column++) {
-    KsExtremes found = ks_survey_get_extremes(
-        survey, plot->layer, x->first + count * column / n_columns,
+    KsExtremes found = ks_layer_stats_get_extremes(
+        stats, plot->layer, x->first + count * column / n_columns,
         x->first + count * (column + 1) / n_columns, count / n_columns >= KS_BLOCK);
     double top = NAN, foot = NAN;
 
@@ -128,17 +128,17 @@ draw_points(const Plot *plot)
 }
 
 void
-ks_plot_draw(const KsView *view, const KsLayer *layer, const KsSurvey *survey, const KsTone *tone,
-             const KsCanvas *canvas)
+ks_plot_draw(const KsView *view, const KsLayer *layer, const KsLayerStats *stats,
+             const KsColourScale *colours, const KsCanvas *canvas)
 {
-  Plot plot = {layer, tone, canvas, ks_view_get_span(view, 0), ks_view_get_span(view, 1)};
+  Plot plot = {layer, colours, canvas, ks_view_get_span(view, 0), ks_view_get_span(view, 1)};
 
   draw_axes(&plot);
   cairo_save(canvas->cr);
   cairo_rectangle(canvas->cr, plot.x.start, plot.y.start - 4, plot.x.length, plot.y.length + 8);
   cairo_clip(canvas->cr);
   if (plot.x.scale < 1)
-    draw_envelope(&plot, survey);
+    draw_envelope(&plot, stats);
   else
     draw_points(&plot);
   cairo_restore(canvas->cr);

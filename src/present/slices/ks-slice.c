@@ -73,9 +73,10 @@ step_of(const KsSpan *span)
 }
 
 cairo_surface_t *
-ks_slice_render(const KsView *view, const KsLayer *layer, const KsTone *tone)
+ks_slice_render(const KsView *view, const KsLayer *layer, const KsColourScale *colours)
 {
-  Painter painter = {layer, tone->low, (KS_SHADES - 1) / 2.0 / (tone->high / 2 - tone->low / 2)};
+  Painter painter = {layer, colours->low,
+                     (KS_SHADES - 1) / 2.0 / (colours->high / 2 - colours->low / 2)};
   gsize corner[KS_GRID_AXES], count[2];
   gssize stride[2];
 
@@ -99,7 +100,7 @@ ks_slice_render(const KsView *view, const KsLayer *layer, const KsTone *tone)
 
   if (pixels == NULL)
     return picture;
-  ks_tone_get_shades(tone, painter.shades);
+  ks_colour_scale_get_shades(colours, painter.shades);
   for (gsize y = 0; y < count[1]; y++) {
     for (gsize x = 0; x < count[0]; x += KS_BLOCK)
       paint_run(&painter, start + y * stride[1] + x * stride[0], stride[0],
@@ -159,10 +160,11 @@ draw_scale_bar(const KsView *view, const KsSpan *across, const KsCanvas *canvas)
 }
 
 void
-ks_slice_draw(const KsView *view, const KsLayer *layer, const KsTone *tone, const KsCanvas *canvas)
+ks_slice_draw(const KsView *view, const KsLayer *layer, const KsColourScale *colours,
+              const KsCanvas *canvas)
 {
   KsSpan x = ks_view_get_span(view, 0), y = ks_view_get_span(view, 1);
-  cairo_surface_t *picture = ks_slice_render(view, layer, tone);
+  cairo_surface_t *picture = ks_slice_render(view, layer, colours);
   cairo_t *cr = canvas->cr;
   double left = x.origin + (double)x.first * x.scale, top = y.origin + (double)y.first * y.scale;
 

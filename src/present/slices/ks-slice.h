@@ -5,15 +5,16 @@
 #include "present/slices/ks-view.h"
 
 /* The cells in sight, a pixel each; where several share a pixel of the pane, an even choice. */
-cairo_surface_t *ks_slice_render(const KsView *view, const KsLayer *layer, const KsTone *tone);
+cairo_surface_t *ks_slice_render(const KsView *view, const KsLayer *layer,
+                                 const KsColourScale *colours);
 
 /* The picture on black, with a scan's side letters and scale bar. */
-void ks_slice_draw(const KsView *view, const KsLayer *layer, const KsTone *tone,
+void ks_slice_draw(const KsView *view, const KsLayer *layer, const KsColourScale *colours,
                    const KsCanvas *canvas);
 
 /* A line from the window's low to its high. Each pixel column spans the extremes of its values. */
-void ks_plot_draw(const KsView *view, const KsLayer *layer, const KsSurvey *survey,
-                  const KsTone *tone, const KsCanvas *canvas);
+void ks_plot_draw(const KsView *view, const KsLayer *layer, const KsLayerStats *stats,
+                  const KsColourScale *colours, const KsCanvas *canvas);
 
 void ks_cells_draw(const KsView *view, const KsLayer *layer, const KsCanvas *canvas);
 

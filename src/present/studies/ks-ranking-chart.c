@@ -9,15 +9,15 @@
 #define TEXT_ROOM 150
 
 static char *
-dup_figure(const KsLineup *lineup, const KsTiming *timing)
+dup_figure(const KsRanking *ranking, const KsTiming *timing)
 {
-  const char *status = ks_lineup_get_status(lineup, timing, TRUE);
+  const char *status = ks_ranking_get_status(ranking, timing, TRUE);
   g_autofree char *time = ks_format_seconds(timing->total.median);
 
   if (timing->state != KS_TIMING_DONE)
     return g_strdup(status);
-  return ks_lineup_is_verified(lineup, timing) ? g_steal_pointer(&time)
-                                               : g_strdup_printf("%s · %s", time, status);
+  return ks_ranking_is_verified(ranking, timing) ? g_steal_pointer(&time)
+                                                 : g_strdup_printf("%s · %s", time, status);
 }
 
 /* `scale` is in pixels a second. Returns where the bar and its whisker end. */
@@ -52,11 +52,11 @@ draw_key(const KsCanvas *canvas, double x, KsInk ink, const char *label)
 static void
 draw(gconstpointer study, const KsCanvas *canvas, double width)
 {
-  const KsLineup *lineup = study;
+  const KsRanking *ranking = study;
   gboolean any_cpu = FALSE, any_other = FALSE;
   double longest = 1e-9, x = 0, y = LEGEND_HEIGHT;
 
-  ks_foreach (KsTiming, timing, lineup->timings) {
+  ks_foreach (KsTiming, timing, ranking->timings) {
     if (timing->state == KS_TIMING_DONE) {
       longest = MAX(longest, timing->total.q3);
       *(ks_timing_is_cpu(timing) ? &any_cpu : &any_other) = TRUE;
@@ -68,9 +68,9 @@ draw(gconstpointer study, const KsCanvas *canvas, double width)
   if (any_cpu)
     draw_key(canvas, x, KS_INK_BASELINE, _("On the CPU"));
 
-  ks_foreach (KsTiming, timing, lineup->timings) {
+  ks_foreach (KsTiming, timing, ranking->timings) {
     g_autofree char *label = ks_timing_dup_label(timing), *detail = ks_timing_dup_detail(timing);
-    g_autofree char *figure = dup_figure(lineup, timing);
+    g_autofree char *figure = dup_figure(ranking, timing);
 
     x = 10 + ks_canvas_text(canvas, 0, y + 14, label,
                             (KsTextStyle){13, KS_INK_TEXT, TRUE, .width = width * 0.6});
@@ -85,27 +85,27 @@ draw(gconstpointer study, const KsCanvas *canvas, double width)
 }
 
 static double
-get_height(gconstpointer lineup)
+get_height(gconstpointer ranking)
 {
-  return LEGEND_HEIGHT + ROW_HEIGHT * (double)((const KsLineup *)lineup)->timings->len;
+  return LEGEND_HEIGHT + ROW_HEIGHT * (double)((const KsRanking *)ranking)->timings->len;
 }
 
 static KsSheet *
-describe(gconstpointer lineup)
+describe(gconstpointer ranking)
 {
-  return ks_lineup_describe(lineup);
+  return ks_ranking_describe(ranking);
 }
 
 static json_t *
-to_json(gconstpointer lineup)
+to_json(gconstpointer ranking)
 {
-  return ks_lineup_to_json(lineup);
+  return ks_ranking_to_json(ranking);
 }
 
 static char *
-to_csv(gconstpointer lineup)
+to_csv(gconstpointer ranking)
 {
-  return ks_lineup_to_csv(lineup);
+  return ks_ranking_to_csv(ranking);
 }
 
-const KsExhibit ks_lineup_exhibit = {describe, get_height, draw, to_json, to_csv};
+const KsStudyPresenter ks_ranking_presenter = {describe, get_height, draw, to_json, to_csv};

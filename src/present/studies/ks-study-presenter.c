@@ -9,7 +9,7 @@
 #define TEXT_WIDTH (KS_PAGE_WIDTH - 2 * KS_PAGE_MARGIN)
 
 typedef struct {
-  const KsExhibit *exhibit;
+  const KsStudyPresenter *presenter;
   gconstpointer study;
 } Page;
 
@@ -25,7 +25,7 @@ draw_page(gconstpointer data, cairo_t *cr)
 {
   const Page *page = data;
   const KsCanvas canvas = {cr};
-  g_autoptr(KsSheet) sheet = page->exhibit->describe(page->study);
+  g_autoptr(KsSheet) sheet = page->presenter->describe(page->study);
   g_autoptr(GString) remarks = g_string_new(NULL);
   g_autofree char *footer = g_strdup_printf("%s Kernelscope %s.", sheet->method, KS_VERSION);
   double y = KS_PAGE_MARGIN - 6;
@@ -37,9 +37,9 @@ draw_page(gconstpointer data, cairo_t *cr)
 
   cairo_save(cr);
   cairo_translate(cr, KS_PAGE_MARGIN, y);
-  page->exhibit->draw(page->study, &canvas, TEXT_WIDTH);
+  page->presenter->draw(page->study, &canvas, TEXT_WIDTH);
   cairo_restore(cr);
-  y += page->exhibit->get_height(page->study) + 12;
+  y += page->presenter->get_height(page->study) + 12;
 
   ks_canvas_fill(&canvas, KS_INK_GRID, KS_PAGE_MARGIN, y, TEXT_WIDTH, 1);
   y = write_text(&canvas, y + 12, remarks->str, (KsTextStyle){12}) + 6;
@@ -48,31 +48,33 @@ draw_page(gconstpointer data, cairo_t *cr)
 }
 
 gboolean
-ks_exhibit_save_chart(const KsExhibit *exhibit, gconstpointer study, const char *path,
-                      GError **error)
+ks_study_presenter_save_chart(const KsStudyPresenter *presenter, gconstpointer study,
+                              const char *path, GError **error)
 {
-  return ks_page_export(draw_page, &(Page){exhibit, study}, path, error);
+  return ks_page_export(draw_page, &(Page){presenter, study}, path, error);
 }
 
 gboolean
-ks_exhibit_save_csv(const KsExhibit *exhibit, gconstpointer study, const char *path, GError **error)
+ks_study_presenter_save_csv(const KsStudyPresenter *presenter, gconstpointer study,
+                            const char *path, GError **error)
 {
-  g_autofree char *text = exhibit->to_csv(study);
+  g_autofree char *text = presenter->to_csv(study);
 
   return ks_file_write(path, text, -1, error);
 }
 
 gboolean
-ks_exhibit_save(const KsExhibit *exhibit, gconstpointer study, const char *path, GError **error)
+ks_study_presenter_save(const KsStudyPresenter *presenter, gconstpointer study, const char *path,
+                        GError **error)
 {
   g_autofree char *lower = g_ascii_strdown(path, -1);
 
   if (g_str_has_suffix(lower, ".csv"))
-    return ks_exhibit_save_csv(exhibit, study, path, error);
+    return ks_study_presenter_save_csv(presenter, study, path, error);
   if (!g_str_has_suffix(lower, ".json"))
-    return ks_exhibit_save_chart(exhibit, study, path, error);
+    return ks_study_presenter_save_chart(presenter, study, path, error);
 
-  g_autoptr(json_t) document = exhibit->to_json(study);
+  g_autoptr(json_t) document = presenter->to_json(study);
   g_autofree char *text = ks_json_to_string(document, TRUE);
   return ks_file_write(path, text, -1, error);
 }

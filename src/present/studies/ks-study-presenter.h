@@ -5,7 +5,7 @@
 #include "present/charts/ks-canvas.h"
 #include "present/studies/ks-sheet.h"
 
-#define KS_EXHIBIT_MIN_WIDTH 440
+#define KS_STUDY_PRESENTER_MIN_WIDTH 440
 
 typedef struct {
   KsSheet *(*describe)(gconstpointer study);
@@ -13,16 +13,16 @@ typedef struct {
   void (*draw)(gconstpointer study, const KsCanvas *canvas, double width);
   json_t *(*to_json)(gconstpointer study);
   char *(*to_csv)(gconstpointer study);
-} KsExhibit;
+} KsStudyPresenter;
 
-extern const KsExhibit ks_sweep_exhibit;  /* of a KsSweep */
-extern const KsExhibit ks_lineup_exhibit; /* of a KsLineup */
+extern const KsStudyPresenter ks_sweep_presenter;   /* of a KsSweep */
+extern const KsStudyPresenter ks_ranking_presenter; /* of a KsRanking */
 
 /* Each may be called from any thread, and leaves an existing file whole if it fails. The first
  * writes a page that stands alone; the last lets the extension choose, .json included. */
-gboolean ks_exhibit_save_chart(const KsExhibit *exhibit, gconstpointer study, const char *path,
-                               GError **error);
-gboolean ks_exhibit_save_csv(const KsExhibit *exhibit, gconstpointer study, const char *path,
-                             GError **error);
-gboolean ks_exhibit_save(const KsExhibit *exhibit, gconstpointer study, const char *path,
-                         GError **error);
+gboolean ks_study_presenter_save_chart(const KsStudyPresenter *presenter, gconstpointer study,
+                                       const char *path, GError **error);
+gboolean ks_study_presenter_save_csv(const KsStudyPresenter *presenter, gconstpointer study,
+                                     const char *path, GError **error);
+gboolean ks_study_presenter_save(const KsStudyPresenter *presenter, gconstpointer study,
+                                 const char *path, GError **error);

@@ -287,4 +287,4 @@ to_csv(gconstpointer sweep)
   return ks_sweep_to_csv(sweep);
 }
 
-const KsExhibit ks_sweep_exhibit = {describe, get_height, draw, to_json, to_csv};
+const KsStudyPresenter ks_sweep_presenter = {describe, get_height, draw, to_json, to_csv};

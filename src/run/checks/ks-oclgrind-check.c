@@ -20,7 +20,7 @@
 #define ROUNDS_AT_THE_ENDS 2
 
 typedef struct {
-  const KsSimulationRequest *request;
+  const KsOclgrindRequest *request;
   GCancellable *cancellable;
   KsOclgrindLog log;
   double seconds_left;
@@ -146,8 +146,8 @@ attempt(Checker *checker, Pass *pass, GError **error)
   gboolean races = ks_plan_count_bytes(pass->plan) <= RACE_BYTES;
   g_autoptr(KsDevice) device = configure(checker, races, pass->ends_only);
   g_autoptr(KsExperiment) experiment = ks_experiment_copy(checker->request->experiment);
-  g_auto(KsTrial) trial = {experiment, device, FALSE, checker->cancellable, ignore_progress};
-  g_autoptr(KsProgram) program = ks_trial_build(&trial, error);
+  g_auto(KsDeviceRun) trial = {experiment, device, FALSE, checker->cancellable, ignore_progress};
+  g_autoptr(KsProgram) program = ks_device_run_build(&trial, error);
   g_autoptr(GPtrArray) data =
       program != NULL ? make_data(pass->plan, checker->cancellable, error) : NULL;
   g_autoptr(GError) cause = NULL;
@@ -158,7 +158,7 @@ attempt(Checker *checker, Pass *pass, GError **error)
   experiment->timeout = pass->share * checker->seconds_left;
 
   double start = ks_now();
-  pass->finished = ks_trial_execute(&trial, pass->plan, data, &cause);
+  pass->finished = ks_device_run_execute(&trial, pass->plan, data, &cause);
   checker->seconds_left -= MIN(ks_now() - start, experiment->timeout);
   checker->saw_races = checker->saw_races || races;
   read_log(checker, trial.worker, pass->doubt);
@@ -253,7 +253,7 @@ check_smaller(Checker *checker, KsPlan *plan, const char *changes, GError **erro
 static gboolean
 run_passes(Checker *checker, KsPlan *plan, GError **error)
 {
-  const KsSimulationRequest *request = checker->request;
+  const KsOclgrindRequest *request = checker->request;
   g_autofree char *changes = NULL;
   g_autoptr(KsPlan) smaller =
       ks_plan_new_smaller(request->experiment, plan, request->inputs, request->simulator, &changes);
@@ -301,8 +301,8 @@ summarize(Checker *checker, guint count)
   return g_string_free(text, FALSE);
 }
 
-KsSimulation *
-ks_simulate(const KsSimulationRequest *request, GCancellable *cancellable, GError **error)
+KsOclgrindCheck *
+ks_oclgrind_check(const KsOclgrindRequest *request, GCancellable *cancellable, GError **error)
 {
   const KsExperiment *experiment = request->experiment;
   g_auto(Checker) checker = {
@@ -324,7 +324,7 @@ ks_simulate(const KsSimulationRequest *request, GCancellable *cancellable, GErro
       !ks_build_locate(checker.log.findings, experiment, error))
     return NULL;
 
-  KsSimulation *check = g_new0(KsSimulation, 1);
+  KsOclgrindCheck *check = g_new0(KsOclgrindCheck, 1);
   check->n_mistakes = g_hash_table_size(checker.log.seen);
   check->complete = checker.complete;
   check->summary = summarize(&checker, check->n_mistakes);
@@ -333,7 +333,7 @@ ks_simulate(const KsSimulationRequest *request, GCancellable *cancellable, GErro
 }
 
 void
-ks_simulation_free(KsSimulation *check)
+ks_oclgrind_check_free(KsOclgrindCheck *check)
 {
   ks_program_unref(check->findings);
   g_free(check->summary);
@@ -341,7 +341,7 @@ ks_simulation_free(KsSimulation *check)
 }
 
 json_t *
-ks_simulation_to_json(const KsSimulation *check)
+ks_oclgrind_check_to_json(const KsOclgrindCheck *check)
 {
   g_autoptr(json_t) findings = ks_program_to_json(check->findings);
 

@@ -14,7 +14,7 @@ typedef struct {
   /* As in KsRunRequest; may be NULL. */
   gboolean (*on_built)(const KsProgram *program, gpointer data, GError **error);
   gpointer data;
-} KsSimulationRequest;
+} KsOclgrindRequest;
 
 typedef struct {
   /* Only its messages: errors, then warnings for what a cut-down run may have caused itself. Notes
@@ -23,13 +23,13 @@ typedef struct {
   guint n_mistakes;
   gboolean complete; /* every work-item ran, at the sizes given, and races were looked for */
   char *summary;     /* how many mistakes, and how much was checked */
-} KsSimulation;
+} KsOclgrindCheck;
 
 /* Blocks. Mistakes are a result, not an error, and so is running out of time. */
-KsSimulation *ks_simulate(const KsSimulationRequest *request, GCancellable *cancellable,
-                          GError **error);
-void ks_simulation_free(KsSimulation *check);
+KsOclgrindCheck *ks_oclgrind_check(const KsOclgrindRequest *request, GCancellable *cancellable,
+                                   GError **error);
+void ks_oclgrind_check_free(KsOclgrindCheck *check);
 
-json_t *ks_simulation_to_json(const KsSimulation *check);
+json_t *ks_oclgrind_check_to_json(const KsOclgrindCheck *check);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsSimulation, ks_simulation_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOclgrindCheck, ks_oclgrind_check_free)

@@ -24,7 +24,7 @@ enum {
 };
 
 typedef struct {
-  KsTrial *trial;
+  KsDeviceRun *trial;
   const KsPlan *plan;
   GPtrArray *before;
   KsResult *result;
@@ -306,10 +306,10 @@ report_gaps(Search *search, guint index, const KsArray *marked)
 static gboolean
 uses_atomics(const Search *search)
 {
-  g_autoptr(KsComposed) composed = ks_compose(search->trial->experiment, NULL);
+  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(search->trial->experiment, NULL);
 
-  return composed == NULL ||
-         g_regex_match_simple("\\batom(ic)?_\\w+\\s*\\(", composed->text, G_REGEX_RAW, 0);
+  return expanded == NULL ||
+         g_regex_match_simple("\\batom(ic)?_\\w+\\s*\\(", expanded->text, G_REGEX_RAW, 0);
 }
 
 static void
@@ -394,7 +394,7 @@ check_nans(Search *search, guint index)
 static void
 report_zeros(const Search *search)
 {
-  const KsTrial *trial = search->trial;
+  const KsDeviceRun *trial = search->trial;
   gboolean any_changed = FALSE;
 
   for (guint i = 0; i < trial->changed->len; i++)
@@ -411,7 +411,7 @@ report_zeros(const Search *search)
 }
 
 gboolean
-ks_mistakes_find(KsTrial *trial, const KsPlan *plan, GPtrArray *before, KsResult *result)
+ks_rerun_checks(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before, KsResult *result)
 {
   g_autofree gboolean *explained = g_new0(gboolean, plan->buffers->len);
   Search search = {trial,

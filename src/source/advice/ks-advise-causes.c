@@ -149,14 +149,14 @@ check_source(GPtrArray *causes, const KsProgram *program)
 }
 
 GStrv
-ks_advise_causes(const KsProgram *program, const KsComposed *composed, const char *source_path,
-                 const char *device_name, const json_t *abilities)
+ks_advise_causes(const KsProgram *program, const KsExpandedSource *expanded,
+                 const char *source_path, const char *device_name, const json_t *abilities)
 {
   GPtrArray *causes = g_ptr_array_new();
 
   if (!program->built) {
     check_features(causes, program, device_name, abilities);
-    check_language(causes, program, composed->options, device_name, abilities);
+    check_language(causes, program, expanded->options, device_name, abilities);
     check_source(causes, program);
     if (source_path != NULL)
       ks_advise_neighbours(causes, program, source_path);

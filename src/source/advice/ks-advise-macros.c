@@ -106,8 +106,8 @@ list_tested(KsProgram *program, const char *text, const char *start)
 }
 
 void
-ks_advise_macros(KsProgram *program, const KsComposed *composed)
+ks_advise_macros(KsProgram *program, const KsExpandedSource *expanded)
 {
-  list_needed(program, composed->text);
-  list_tested(program, composed->text, composed->text + composed->after_macros);
+  list_needed(program, expanded->text);
+  list_tested(program, expanded->text, expanded->text + expanded->after_macros);
 }

@@ -6,14 +6,14 @@
 #include "source/ks-include-expander.h"
 
 /* Lists the program's macros: those that the errors ask for, and those that an #if tests. */
-void ks_advise_macros(KsProgram *program, const KsComposed *composed);
+void ks_advise_macros(KsProgram *program, const KsExpandedSource *expanded);
 
 /* The included file that the compiler could not find, or NULL. */
 char *ks_advise_missing_header(const KsProgram *program);
 
 /* Sentences that name why the program did not build; none where the compiler said it best.
  * `abilities` is the worker's account of the device. Macros must have been listed. */
-GStrv ks_advise_causes(const KsProgram *program, const KsComposed *composed,
+GStrv ks_advise_causes(const KsProgram *program, const KsExpandedSource *expanded,
                        const char *source_path, const char *device_name, const json_t *abilities);
 
 /* Adds a sentence for each file beside the source that has a function or type which it lacks. */

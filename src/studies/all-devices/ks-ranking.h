@@ -4,7 +4,7 @@
 #include "base/ks-json.h"
 #include "present/studies/ks-sheet.h"
 
-#define KS_LINEUP_VERSION 1
+#define KS_RANKING_VERSION 1
 
 typedef struct {
   char *title, *setup;
@@ -14,22 +14,22 @@ typedef struct {
   gboolean misses_reference; /* the lead's outputs differ from the user's file */
   gboolean changed_nothing;
   gboolean complete;
-} KsLineup;
+} KsRanking;
 
 /* The others are the baselines of `result`, and the timings in `failed`. */
-KsLineup *ks_lineup_new(const KsResult *result, GPtrArray *failed);
-void ks_lineup_free(KsLineup *lineup);
+KsRanking *ks_ranking_new(const KsResult *result, GPtrArray *failed);
+void ks_ranking_free(KsRanking *ranking);
 
 /* Whether its outputs match another device's. */
-gboolean ks_lineup_is_verified(const KsLineup *lineup, const KsTiming *timing);
-gboolean ks_lineup_differs(const KsLineup *lineup);
+gboolean ks_ranking_is_verified(const KsRanking *ranking, const KsTiming *timing);
+gboolean ks_ranking_differs(const KsRanking *ranking);
 
 /* "match", "differ", "failed" and the like: translated, or else as a key. */
-const char *ks_lineup_get_status(const KsLineup *lineup, const KsTiming *timing,
-                                 gboolean translated);
+const char *ks_ranking_get_status(const KsRanking *ranking, const KsTiming *timing,
+                                  gboolean translated);
 
-KsSheet *ks_lineup_describe(const KsLineup *lineup);
-json_t *ks_lineup_to_json(const KsLineup *lineup);
-char *ks_lineup_to_csv(const KsLineup *lineup);
+KsSheet *ks_ranking_describe(const KsRanking *ranking);
+json_t *ks_ranking_to_json(const KsRanking *ranking);
+char *ks_ranking_to_csv(const KsRanking *ranking);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsLineup, ks_lineup_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsRanking, ks_ranking_free)

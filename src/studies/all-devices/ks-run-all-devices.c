@@ -3,16 +3,16 @@
 
 typedef struct {
   const KsRunRequest *request;
-  void (*on_device)(KsLineup *lineup, gpointer data);
+  void (*on_device)(KsRanking *ranking, gpointer data);
   GPtrArray *failed; /* KsTiming, for each device that could not lead */
-  KsLineup *so_far;
+  KsRanking *so_far;
   gboolean is_bound; /* `on_built` has had its turn */
-} Race;
+} Ranker;
 
 static void
 on_progress(KsRunStage stage, const char *phase, double fraction, gpointer data)
 {
-  const KsRunRequest *request = ((Race *)data)->request;
+  const KsRunRequest *request = ((Ranker *)data)->request;
 
   if (request->on_progress != NULL)
     request->on_progress(stage, phase, fraction, request->data);
@@ -21,23 +21,23 @@ on_progress(KsRunStage stage, const char *phase, double fraction, gpointer data)
 static void
 on_device_done(KsResult *pending, gpointer data)
 {
-  Race *race = data;
+  Ranker *ranker = data;
 
-  g_clear_pointer(&race->so_far, ks_lineup_free);
-  race->so_far = ks_lineup_new(pending, race->failed);
-  if (race->on_device != NULL)
-    race->on_device(ks_lineup_new(pending, race->failed), race->request->data);
+  g_clear_pointer(&ranker->so_far, ks_ranking_free);
+  ranker->so_far = ks_ranking_new(pending, ranker->failed);
+  if (ranker->on_device != NULL)
+    ranker->on_device(ks_ranking_new(pending, ranker->failed), ranker->request->data);
 }
 
 static gboolean
 on_built(const KsProgram *program, gpointer data, GError **error)
 {
-  Race *race = data;
-  gboolean was_bound = race->is_bound;
+  Ranker *ranker = data;
+  gboolean was_bound = ranker->is_bound;
 
-  race->is_bound = TRUE;
-  return was_bound || race->request->on_built == NULL ||
-         race->request->on_built(program, race->request->data, error);
+  ranker->is_bound = TRUE;
+  return was_bound || ranker->request->on_built == NULL ||
+         ranker->request->on_built(program, ranker->request->data, error);
 }
 
 /* The other kinds are the experiment's, and would be the same on any device. */
@@ -62,15 +62,16 @@ timing_new_failed(KsDevice *device, const GError *error)
   return timing;
 }
 
-KsLineup *
-ks_run_all_devices(const KsRunRequest *request, void (*on_device)(KsLineup *lineup, gpointer data),
-                   GCancellable *cancellable, GError **error)
+KsRanking *
+ks_run_all_devices(const KsRunRequest *request,
+                   void (*on_device)(KsRanking *ranking, gpointer data), GCancellable *cancellable,
+                   GError **error)
 {
   g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func((GDestroyNotify)ks_timing_unref);
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();
   g_autoptr(KsDevice) native = ks_native_device_new(request->devices);
   g_autoptr(GError) first_error = NULL;
-  Race race = {request, on_device, failed};
+  Ranker ranker = {request, on_device, failed};
   KsDevice *lead = request->device;
 
   if (*request->experiment->native != '\0')
@@ -86,13 +87,13 @@ ks_run_all_devices(const KsRunRequest *request, void (*on_device)(KsLineup *line
     g_autoptr(KsResult) result =
         ks_run(&(KsRunRequest){request->experiment, request->inputs, lead, request->devices,
                                .on_progress = on_progress, .on_device_done = on_device_done,
-                               .data = &race, .on_built = on_built, .rivals = waiting,
+                               .data = &ranker, .on_built = on_built, .rivals = waiting,
                                .ignores_watchdog = request->ignores_watchdog},
                cancellable, &cause);
-    g_autoptr(KsLineup) so_far = g_steal_pointer(&race.so_far);
+    g_autoptr(KsRanking) so_far = g_steal_pointer(&ranker.so_far);
 
     if (result != NULL || so_far != NULL)
-      return result != NULL ? ks_lineup_new(result, failed) : g_steal_pointer(&so_far);
+      return result != NULL ? ks_ranking_new(result, failed) : g_steal_pointer(&so_far);
     if (first_error == NULL || !may_be_the_device(cause)) {
       g_clear_error(&first_error);
       first_error = g_error_copy(cause);

@@ -49,11 +49,12 @@ check_self_contained(const KsCapture *capture, GCancellable *cancellable, GError
 }
 
 static gboolean
-make_plan(KsCapture *capture, KsTrial *trial, const KsRunRequest *request, GError **error)
+make_plan(KsCapture *capture, KsDeviceRun *trial, const KsRunRequest *request, GError **error)
 {
-  g_autoptr(KsProgram) program = ks_trial_build(trial, error);
+  g_autoptr(KsProgram) program = ks_device_run_build(trial, error);
 
-  if (program == NULL || (capture->source = ks_compose(request->experiment, error)) == NULL ||
+  if (program == NULL ||
+      (capture->source = ks_expand_includes(request->experiment, error)) == NULL ||
       (request->on_built != NULL && !request->on_built(program, request->data, error)) ||
       !ks_inputs_update(request->inputs, request->experiment, report, (gpointer)request,
                         trial->cancellable, error))
@@ -120,7 +121,7 @@ compare_with_reference(KsCapture *capture, const KsPlanBuffer *planned, const Ks
 }
 
 static gboolean
-take_outputs(KsCapture *capture, const KsTrial *trial, GError **error)
+take_outputs(KsCapture *capture, const KsDeviceRun *trial, GError **error)
 {
   gboolean any_output = FALSE, any_changed = FALSE;
 
@@ -150,12 +151,12 @@ ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **
 {
   g_autoptr(KsCapture) capture = g_new0(KsCapture, 1);
   g_autoptr(GPtrArray) before = ks_array_list_new();
-  g_auto(KsTrial) trial = {.experiment = request->experiment,
-                           .device = request->device,
-                           .cancellable = cancellable,
-                           .progress = report,
-                           .progress_data = (gpointer)request,
-                           .after_bytes = ks_array_list_new()};
+  g_auto(KsDeviceRun) trial = {.experiment = request->experiment,
+                               .device = request->device,
+                               .cancellable = cancellable,
+                               .progress = report,
+                               .progress_data = (gpointer)request,
+                               .after_bytes = ks_array_list_new()};
 
   capture->device = request->device;
   capture->buffers = g_ptr_array_new_with_free_func(buffer_free);
@@ -163,7 +164,7 @@ ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **
   if (!make_plan(capture, &trial, request, error) ||
       !check_self_contained(capture, cancellable, error) ||
       !make_inputs(capture, before, cancellable, error) ||
-      !ks_trial_execute(&trial, capture->plan, before, error) ||
+      !ks_device_run_execute(&trial, capture->plan, before, error) ||
       !take_outputs(capture, &trial, error))
     return NULL;
   return g_steal_pointer(&capture);
@@ -175,7 +176,7 @@ ks_capture_free(KsCapture *capture)
   g_ptr_array_unref(capture->buffers);
   g_ptr_array_unref(capture->warnings);
   g_clear_pointer(&capture->plan, ks_plan_free);
-  g_clear_pointer(&capture->source, ks_composed_free);
+  g_clear_pointer(&capture->source, ks_expanded_source_free);
   g_free(capture);
 }
 

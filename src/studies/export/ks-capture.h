@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   const KsDevice *device;
-  KsComposed *source;
+  KsExpandedSource *source;
   KsPlan *plan;
   GPtrArray *buffers;  /* KsCapturedBuffer, one for each of the plan's */
   GPtrArray *warnings; /* sentences */

@@ -21,6 +21,6 @@ typedef struct {
 KsSweep *ks_run_sweep(const KsSweepRequest *request, GCancellable *cancellable, GError **error);
 
 /* A device that fails is one row, likewise. `on_device` may be NULL, and takes its line-up. */
-KsLineup *ks_run_all_devices(const KsRunRequest *request,
-                             void (*on_device)(KsLineup *lineup, gpointer data),
-                             GCancellable *cancellable, GError **error);
+KsRanking *ks_run_all_devices(const KsRunRequest *request,
+                              void (*on_device)(KsRanking *ranking, gpointer data),
+                              GCancellable *cancellable, GError **error);

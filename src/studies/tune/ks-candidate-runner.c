@@ -8,67 +8,67 @@
 #include "run/ks-watchdog.h"
 
 static void
-drop_worker(KsBench *bench)
+drop_worker(KsCandidateRunner *runner)
 {
-  g_clear_pointer(&bench->worker, ks_worker_free);
-  g_clear_pointer(&bench->program, ks_program_unref);
-  g_clear_pointer(&bench->built_with, g_free);
-  g_clear_pointer(&bench->loaded, ks_plan_free);
+  g_clear_pointer(&runner->worker, ks_worker_free);
+  g_clear_pointer(&runner->program, ks_program_unref);
+  g_clear_pointer(&runner->built_with, g_free);
+  g_clear_pointer(&runner->loaded, ks_plan_free);
 }
 
 void
-ks_bench_clear(KsBench *bench)
+ks_candidate_runner_clear(KsCandidateRunner *runner)
 {
-  drop_worker(bench);
-  g_clear_pointer(&bench->matched, g_ptr_array_unref);
-  g_clear_pointer(&bench->reset, g_free);
+  drop_worker(runner);
+  g_clear_pointer(&runner->matched, g_ptr_array_unref);
+  g_clear_pointer(&runner->reset, g_free);
 }
 
 static gboolean
-build(KsBench *bench, const KsExperiment *variant, GError **error)
+build(KsCandidateRunner *runner, const KsExperiment *variant, GError **error)
 {
   g_autofree char *settings = ks_build_dup_settings(variant);
-  const char *const *environment = (const char *const *)bench->device->environment;
+  const char *const *environment = (const char *const *)runner->device->environment;
   double context, seconds;
 
-  if (g_strcmp0(settings, bench->built_with) != 0) {
-    if (bench->worker == NULL && (bench->worker = ks_worker_new(environment, error)) == NULL)
+  if (g_strcmp0(settings, runner->built_with) != 0) {
+    if (runner->worker == NULL && (runner->worker = ks_worker_new(environment, error)) == NULL)
       return FALSE;
-    g_clear_pointer(&bench->program, ks_program_unref);
-    ks_set_string(&bench->built_with, settings);
-    bench->program = ks_build_in(bench->worker, variant, bench->device, KS_BUILD_COLD, &context,
-                                 &seconds, bench->cancellable, error);
+    g_clear_pointer(&runner->program, ks_program_unref);
+    ks_set_string(&runner->built_with, settings);
+    runner->program = ks_build_in(runner->worker, variant, runner->device, KS_BUILD_COLD, &context,
+                                  &seconds, runner->cancellable, error);
   }
-  if (bench->program == NULL) {
-    drop_worker(bench);
+  if (runner->program == NULL) {
+    drop_worker(runner);
     return FALSE;
   }
   /* A row has room for the first error only. */
-  ks_foreach (KsMessage, message, bench->program->messages) {
+  ks_foreach (KsMessage, message, runner->program->messages) {
     g_autofree char *text = ks_message_to_string(message);
 
-    if (!bench->program->built && message->severity == KS_SEVERITY_ERROR)
+    if (!runner->program->built && message->severity == KS_SEVERITY_ERROR)
       return ks_fail(error, KS_ERROR_BUILD, "%s", text);
   }
-  return ks_program_check(bench->program, error);
+  return ks_program_check(runner->program, error);
 }
 
 KsPlan *
-ks_bench_plan(KsBench *bench, const KsExperiment *variant, GError **error)
+ks_candidate_runner_plan(KsCandidateRunner *runner, const KsExperiment *variant, GError **error)
 {
-  if (!build(bench, variant, error))
+  if (!build(runner, variant, error))
     return NULL;
 
   g_autoptr(KsPlan) plan =
-      ks_plan_new(variant, bench->program, bench->request->inputs, bench->request->device);
+      ks_plan_new(variant, runner->program, runner->request->inputs, runner->request->device);
   return ks_plan_check(plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 static gboolean
-fits_loaded(const KsBench *bench, const KsPlan *plan)
+fits_loaded(const KsCandidateRunner *runner, const KsPlan *plan)
 {
-  for (guint i = 0; bench->loaded != NULL && i < plan->buffers->len; i++) {
-    const KsPlanBuffer *wanted = plan->buffers->pdata[i], *held = bench->loaded->buffers->pdata[i];
+  for (guint i = 0; runner->loaded != NULL && i < plan->buffers->len; i++) {
+    const KsPlanBuffer *wanted = plan->buffers->pdata[i], *held = runner->loaded->buffers->pdata[i];
 
     if (wanted->bytes != held->bytes || wanted->read_only != held->read_only)
       return FALSE;
@@ -84,10 +84,10 @@ is_identical(const KsArray *a, const KsArray *b)
 
 /* In words; NULL if there is none. A buffer that one side left alone still holds its input. */
 static char *
-find_difference(const KsBench *bench, const KsPlan *plan, GPtrArray *after)
+find_difference(const KsCandidateRunner *runner, const KsPlan *plan, GPtrArray *after)
 {
   for (guint i = 0; i < after->len; i++) {
-    const KsResultBuffer *first = bench->first_run->buffers->pdata[i];
+    const KsResultBuffer *first = runner->first_run->buffers->pdata[i];
     const KsArray *actual = after->pdata[i] != NULL ? after->pdata[i] : first->before;
     const KsArray *expected = first->reference != NULL ? first->reference
                               : first->after != NULL   ? first->after
@@ -95,11 +95,11 @@ find_difference(const KsBench *bench, const KsPlan *plan, GPtrArray *after)
 
     /* Most settings give the very same bytes, which are much quicker to compare. */
     if (actual == expected || actual == NULL || expected == NULL ||
-        (bench->matched != NULL && is_identical(after->pdata[i], bench->matched->pdata[i])))
+        (runner->matched != NULL && is_identical(after->pdata[i], runner->matched->pdata[i])))
       continue;
 
     KsComparison *comparison =
-        ks_compare_buffer(plan->buffers->pdata[i], actual, expected, bench->first_plan->tolerance);
+        ks_compare_buffer(plan->buffers->pdata[i], actual, expected, runner->first_plan->tolerance);
     char *difference = comparison->matches ? NULL : ks_comparison_describe(comparison);
     ks_comparison_free(comparison);
     if (difference != NULL)
@@ -114,77 +114,78 @@ ignore_progress(const char *phase, double fraction, gpointer data)
 }
 
 static gboolean
-execute(KsBench *bench, KsTrial *trial, const KsPlan *plan, GPtrArray *before, GError **error)
+execute(KsCandidateRunner *runner, KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
+        GError **error)
 {
   trial->timing = ks_timing_new(
-      bench->device, bench->device->kind == KS_DEVICE_CPU ? bench->device->compute_units : 0);
-  trial->worker = g_steal_pointer(&bench->worker);
-  if (!ks_trial_execute(trial, plan, before, error) || !ks_trial_sample(trial, error)) {
-    drop_worker(bench);
+      runner->device, runner->device->kind == KS_DEVICE_CPU ? runner->device->compute_units : 0);
+  trial->worker = g_steal_pointer(&runner->worker);
+  if (!ks_device_run_execute(trial, plan, before, error) || !ks_device_run_sample(trial, error)) {
+    drop_worker(runner);
     return FALSE;
   }
-  bench->worker = g_steal_pointer(&trial->worker);
+  runner->worker = g_steal_pointer(&trial->worker);
   return TRUE;
 }
 
 static gboolean
-measure(KsBench *bench, KsCandidate *candidate, KsSamples *time, GError **error)
+measure(KsCandidateRunner *runner, KsCandidate *candidate, KsSamples *time, GError **error)
 {
-  g_autoptr(KsExperiment) variant = ks_variant_new(bench->request->experiment, candidate->setting);
-  g_auto(KsTrial) trial = {variant,
-                           bench->device,
-                           .cancellable = bench->cancellable,
-                           .brief = TRUE,
-                           .keep_worker = TRUE,
-                           .progress = ignore_progress,
-                           .kernel_only = TRUE};
-  g_autoptr(KsPlan) plan = ks_bench_plan(bench, variant, error);
+  g_autoptr(KsExperiment) variant = ks_variant_new(runner->request->experiment, candidate->setting);
+  g_auto(KsDeviceRun) trial = {variant,
+                               runner->device,
+                               .cancellable = runner->cancellable,
+                               .brief = TRUE,
+                               .keep_worker = TRUE,
+                               .progress = ignore_progress,
+                               .kernel_only = TRUE};
+  g_autoptr(KsPlan) plan = ks_candidate_runner_plan(runner, variant, error);
   g_autoptr(GPtrArray) data = g_ptr_array_new();
 
-  ks_foreach (KsResultBuffer, buffer, bench->first_run->buffers)
+  ks_foreach (KsResultBuffer, buffer, runner->first_run->buffers)
     g_ptr_array_add(data, buffer->before);
   g_autoptr(GPtrArray) before =
-      plan != NULL ? ks_variant_share_data(plan, bench->first_plan, data, error) : NULL;
+      plan != NULL ? ks_variant_share_data(plan, runner->first_plan, data, error) : NULL;
   if (before == NULL)
     return FALSE;
-  if (!fits_loaded(bench, plan))
-    drop_worker(bench);
-  variant->timeout = bench->timeout;
-  if (!build(bench, variant, error) || !execute(bench, &trial, plan, before, error))
+  if (!fits_loaded(runner, plan))
+    drop_worker(runner);
+  variant->timeout = runner->timeout;
+  if (!build(runner, variant, error) || !execute(runner, &trial, plan, before, error))
     return FALSE;
 
   for (guint i = 0; i < trial.timing->kernel.values->len; i++)
     ks_samples_add(time, g_array_index(trial.timing->kernel.values, double, i));
-  if ((candidate->problem = find_difference(bench, plan, trial.after)) != NULL) {
+  if ((candidate->problem = find_difference(runner, plan, trial.after)) != NULL) {
     candidate->state = KS_CANDIDATE_DIFFERS;
     /* On a CPU, what made it wrong may have been a stray write into the worker. */
-    if (bench->device->kind == KS_DEVICE_CPU)
-      drop_worker(bench);
-  } else if (bench->matched == NULL) {
-    bench->matched = g_ptr_array_ref(trial.after);
+    if (runner->device->kind == KS_DEVICE_CPU)
+      drop_worker(runner);
+  } else if (runner->matched == NULL) {
+    runner->matched = g_ptr_array_ref(trial.after);
   }
-  if (bench->worker != NULL && bench->loaded == NULL)
-    bench->loaded = g_steal_pointer(&plan);
+  if (runner->worker != NULL && runner->loaded == NULL)
+    runner->loaded = g_steal_pointer(&plan);
   return TRUE;
 }
 
 gboolean
-ks_bench_try(KsBench *bench, KsCandidate *candidate, KsSamples *time)
+ks_candidate_runner_try(KsCandidateRunner *runner, KsCandidate *candidate, KsSamples *time)
 {
   g_autoptr(GError) error = NULL;
-  g_autofree char *limit = ks_format_seconds(bench->timeout);
+  g_autofree char *limit = ks_format_seconds(runner->timeout);
 
-  if (bench->reset != NULL)
+  if (runner->reset != NULL)
     return FALSE;
-  if (measure(bench, candidate, time, &error))
+  if (measure(runner, candidate, time, &error))
     return TRUE;
-  if (g_cancellable_is_cancelled(bench->cancellable))
+  if (g_cancellable_is_cancelled(runner->cancellable))
     return FALSE;
   candidate->state = KS_CANDIDATE_FAILED;
   candidate->problem = g_error_matches(error, KS_ERROR, KS_ERROR_TIMED_OUT)
                            ? g_strdup_printf(_("It was stopped at the time limit of %s."), limit)
                            : g_strdup(error->message);
   if (ks_error_is_reset(error))
-    bench->reset = g_strdup_printf(_("At %s: %s"), candidate->label, error->message);
-  return bench->reset == NULL;
+    runner->reset = g_strdup_printf(_("At %s: %s"), candidate->label, error->message);
+  return runner->reset == NULL;
 }

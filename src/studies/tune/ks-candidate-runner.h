@@ -24,14 +24,16 @@ typedef struct {
   char *built_with;   /* the build settings of `program` */
   KsPlan *loaded;     /* the plan whose buffers the worker holds, or NULL */
   GPtrArray *matched; /* the first outputs that were right */
-} KsBench;
+} KsCandidateRunner;
 
 /* Sets the candidate's state, and adds its samples to `time`. FALSE if cancelled or reset. */
-gboolean ks_bench_try(KsBench *bench, KsCandidate *candidate, KsSamples *time);
+gboolean ks_candidate_runner_try(KsCandidateRunner *runner, KsCandidate *candidate,
+                                 KsSamples *time);
 
 /* Builds if need be. */
-KsPlan *ks_bench_plan(KsBench *bench, const KsExperiment *variant, GError **error);
+KsPlan *ks_candidate_runner_plan(KsCandidateRunner *runner, const KsExperiment *variant,
+                                 GError **error);
 
-void ks_bench_clear(KsBench *bench);
+void ks_candidate_runner_clear(KsCandidateRunner *runner);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsBench, ks_bench_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsCandidateRunner, ks_candidate_runner_clear)

@@ -52,33 +52,34 @@ ks_tries_give_start(KsExperiment *experiment)
 }
 
 static void
-knob_free(gpointer data)
+tunable_free(gpointer data)
 {
-  KsKnob *knob = data;
+  KsTunable *tunable = data;
 
-  g_free(knob->name);
-  g_strfreev(knob->values);
-  g_free(knob);
+  g_free(tunable->name);
+  g_strfreev(tunable->values);
+  g_free(tunable);
 }
 
 GPtrArray *
-ks_knobs_new(const KsExperiment *experiment, GError **error)
+ks_search_space_new(const KsExperiment *experiment, GError **error)
 {
-  g_autoptr(GPtrArray) knobs = g_ptr_array_new_with_free_func(knob_free);
+  g_autoptr(GPtrArray) tunables = g_ptr_array_new_with_free_func(tunable_free);
 
   ks_foreach (KsSetting, list, experiment->tries) {
     GStrv values = ks_tries_parse(list->name, list->value, error);
 
     if (values == NULL)
       return NULL;
-    g_ptr_array_add(knobs, g_memdup2(&(KsKnob){g_strdup(list->name), values}, sizeof(KsKnob)));
+    g_ptr_array_add(tunables,
+                    g_memdup2(&(KsTunable){g_strdup(list->name), values}, sizeof(KsTunable)));
   }
-  return g_steal_pointer(&knobs);
+  return g_steal_pointer(&tunables);
 }
 
 void
-ks_knobs_add_steps(GPtrArray *knobs, const KsExperiment *experiment, const KsPlan *plan,
-                   GPtrArray *notes)
+ks_search_space_add_steps(GPtrArray *tunables, const KsExperiment *experiment, const KsPlan *plan,
+                          GPtrArray *notes)
 {
   for (guint i = 0; i < plan->steps->len; i++) {
     const KsKernel *kernel = ((KsPlanStep *)plan->steps->pdata[i])->kernel;
@@ -93,8 +94,8 @@ ks_knobs_add_steps(GPtrArray *knobs, const KsExperiment *experiment, const KsPla
                       g_strdup_printf(_("The local size of %s is set by its reqd_work_group_size."),
                                       kernel->name));
     else
-      g_ptr_array_add(knobs,
-                      g_memdup2(&(KsKnob){ks_variant_dup_local_name(i), NULL, i}, sizeof(KsKnob)));
+      g_ptr_array_add(tunables, g_memdup2(&(KsTunable){ks_variant_dup_local_name(i), NULL, i},
+                                          sizeof(KsTunable)));
   }
 }
 
@@ -189,8 +190,8 @@ can_run(KsExperiment *variant, guint step, const char *local, const KsPlan *plan
 }
 
 GStrv
-ks_knobs_list_sizes(const KsExperiment *experiment, const KsPlan *plan, guint index,
-                    KsInputs *inputs, const KsDevice *device)
+ks_search_space_list_sizes(const KsExperiment *experiment, const KsPlan *plan, guint index,
+                           KsInputs *inputs, const KsDevice *device)
 {
   const KsPlanStep *step = plan->steps->pdata[index];
   g_autoptr(KsExperiment) variant = ks_experiment_copy(experiment);

@@ -29,12 +29,14 @@ static KsCandidate *
 measure(const State *state, GPtrArray *setting)
 {
   const KsSearchJob *job = state->job;
-  g_autofree char *label = ks_variant_describe(job->bench->request->experiment, setting);
+  g_autofree char *label = ks_variant_describe(job->runner->request->experiment, setting);
   g_autoptr(KsCandidate) candidate = ks_candidate_new(setting, label);
 
   report(state, _("Trying %s"), candidate,
          SEARCH_SHARE * MIN((ks_now() - state->began) / job->budget, 1));
-  return ks_bench_try(job->bench, candidate, &candidate->time) ? g_steal_pointer(&candidate) : NULL;
+  return ks_candidate_runner_try(job->runner, candidate, &candidate->time)
+             ? g_steal_pointer(&candidate)
+             : NULL;
 }
 
 /* The settings of a search all have the same names, in the same order. */
@@ -92,32 +94,32 @@ add_candidate(const State *state, GPtrArray *setting)
 }
 
 static GStrv
-list_values(const State *state, const KsKnob *knob, GPtrArray *from)
+list_values(const State *state, const KsTunable *tunable, GPtrArray *from)
 {
-  KsBench *bench = state->job->bench;
+  KsCandidateRunner *runner = state->job->runner;
 
-  if (knob->values != NULL)
-    return g_strdupv(knob->values);
+  if (tunable->values != NULL)
+    return g_strdupv(tunable->values);
 
-  g_autoptr(KsExperiment) variant = ks_variant_new(bench->request->experiment, from);
-  g_autoptr(KsPlan) plan = ks_bench_plan(bench, variant, NULL);
-  return plan != NULL ? ks_knobs_list_sizes(variant, plan, knob->step, bench->request->inputs,
-                                            bench->request->device)
+  g_autoptr(KsExperiment) variant = ks_variant_new(runner->request->experiment, from);
+  g_autoptr(KsPlan) plan = ks_candidate_runner_plan(runner, variant, NULL);
+  return plan != NULL ? ks_search_space_list_sizes(variant, plan, tunable->step,
+                                                   runner->request->inputs, runner->request->device)
                       : g_new0(char *, 1);
 }
 
 static gboolean
-turn_knob(const State *state, const KsKnob *knob, double deadline)
+turn_tunable(const State *state, const KsTunable *tunable, double deadline)
 {
   KsSearch *search = state->search;
   GPtrArray *from = ks_search_get_best(search)->setting;
-  g_auto(GStrv) values = list_values(state, knob, from);
+  g_auto(GStrv) values = list_values(state, tunable, from);
 
   for (char **value = values; *value != NULL; value++) {
     g_autoptr(GPtrArray) setting = ks_settings_new();
 
     ks_settings_merge(setting, from);
-    ks_settings_set(setting, knob->name, *value);
+    ks_settings_set(setting, tunable->name, *value);
     if (was_tried(search, setting))
       continue;
     if (ks_now() > deadline) {
@@ -127,13 +129,13 @@ turn_knob(const State *state, const KsKnob *knob, double deadline)
     if (!add_candidate(state, setting))
       return FALSE;
   }
-  return !g_cancellable_is_cancelled(state->job->bench->cancellable);
+  return !g_cancellable_is_cancelled(state->job->runner->cancellable);
 }
 
 static gboolean
 explore(const State *state)
 {
-  GPtrArray *knobs = state->job->knobs;
+  GPtrArray *tunables = state->job->tunables;
   KsSearch *search = state->search;
   double end = state->began + state->job->budget;
   guint tried = 0;
@@ -144,8 +146,9 @@ explore(const State *state)
     tried = search->candidates->len;
     search->out_of_time = FALSE;
     /* Each knob gets its share of the time that is left, so that the last is turned too. */
-    for (guint i = 0; i < knobs->len; i++) {
-      if (!turn_knob(state, knobs->pdata[i], ks_now() + (end - ks_now()) / (knobs->len - i)))
+    for (guint i = 0; i < tunables->len; i++) {
+      if (!turn_tunable(state, tunables->pdata[i],
+                        ks_now() + (end - ks_now()) / (tunables->len - i)))
         return FALSE;
     }
   }
@@ -180,7 +183,7 @@ retime(const State *state, KsCandidate *candidate, double fraction)
   if (candidate->state != KS_CANDIDATE_VERIFIED)
     return 0;
   report(state, _("Timing %s again"), candidate, SEARCH_SHARE + (1 - SEARCH_SHARE) * fraction);
-  ks_bench_try(state->job->bench, candidate, &round);
+  ks_candidate_runner_try(state->job->runner, candidate, &round);
 
   g_autoptr(GArray) values = round.values;
   for (guint i = 0; values != NULL && i < values->len; i++)
@@ -196,7 +199,7 @@ hold_final(const State *state)
 {
   g_autoptr(GPtrArray) finalists = list_finalists(state);
   g_autoptr(GPtrArray) unbeaten = g_ptr_array_copy(finalists, NULL, NULL);
-  GCancellable *cancellable = state->job->bench->cancellable;
+  GCancellable *cancellable = state->job->runner->cancellable;
 
   for (guint round = 0; round < FINAL_ROUNDS && unbeaten->len > 1; round++) {
     double to_beat = 0;
@@ -229,7 +232,7 @@ ks_search_run(const KsSearchJob *job)
 
   if (start == NULL)
     return FALSE;
-  state.search = ks_tuning_add_search(job->tuning, job->bench->device, start);
+  state.search = ks_tuning_add_search(job->tuning, job->runner->device, start);
   job->on_change(job->data);
   if (job->hint != NULL && !was_tried(state.search, job->hint) && !add_candidate(&state, job->hint))
     return FALSE;

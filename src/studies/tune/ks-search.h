@@ -5,8 +5,8 @@
 
 typedef struct {
   KsTuning *tuning; /* gets the KsSearch, once its starting point has been tried */
-  KsBench *bench;
-  GPtrArray *knobs;        /* KsKnob */
+  KsCandidateRunner *runner;
+  GPtrArray *tunables;     /* KsTunable */
   GPtrArray *start, *hint; /* settings; the second is tried next, and may be NULL */
   double budget;           /* seconds, without the final */
 

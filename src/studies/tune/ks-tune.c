@@ -17,7 +17,7 @@
 typedef struct {
   const KsTuneRequest *request;
   GCancellable *cancellable;
-  GPtrArray *knobs;
+  GPtrArray *tunables;
   KsProgram *program;
   KsResult *first_run;
   KsPlan *first_plan;
@@ -28,7 +28,7 @@ typedef struct {
 static void
 tuner_clear(Tuner *tuner)
 {
-  g_clear_pointer(&tuner->knobs, g_ptr_array_unref);
+  g_clear_pointer(&tuner->tunables, g_ptr_array_unref);
   g_clear_pointer(&tuner->program, ks_program_unref);
   g_clear_pointer(&tuner->first_run, ks_result_unref);
   g_clear_pointer(&tuner->first_plan, ks_plan_free);
@@ -147,8 +147,8 @@ find_opponent(const KsResult *first_run)
 static void
 read_setting(const Tuner *tuner, const KsExperiment *experiment, GPtrArray *setting)
 {
-  ks_foreach (KsKnob, knob, tuner->knobs)
-    ks_settings_set(setting, knob->name, ks_variant_get(experiment, knob->name));
+  ks_foreach (KsTunable, tunable, tuner->tunables)
+    ks_settings_set(setting, tunable->name, ks_variant_get(experiment, tunable->name));
 }
 
 static gboolean
@@ -156,19 +156,19 @@ search(Tuner *tuner, const KsTiming *first, GPtrArray *start, GPtrArray *hint)
 {
   const KsRunRequest *run = &tuner->request->run;
   double hopeless = HOPELESS * first->launch.median + COMPILING_SECONDS * first->steps->len;
-  g_auto(KsBench) bench = {run,
-                           tuner->first_run,
-                           tuner->first_plan,
-                           first->device,
-                           MIN(run->experiment->timeout, hopeless),
-                           tuner->cancellable};
+  g_auto(KsCandidateRunner) runner = {run,
+                                      tuner->first_run,
+                                      tuner->first_plan,
+                                      first->device,
+                                      MIN(run->experiment->timeout, hopeless),
+                                      tuner->cancellable};
 
   gboolean finished =
-      ks_search_run(&(KsSearchJob){tuner->tuning, &bench, tuner->knobs, start, hint,
+      ks_search_run(&(KsSearchJob){tuner->tuning, &runner, tuner->tunables, start, hint,
                                    tuner->request->budget, on_search_progress, on_change, tuner});
 
-  if (bench.reset != NULL)
-    add_note(tuner, "%s", bench.reset);
+  if (runner.reset != NULL)
+    add_note(tuner, "%s", runner.reset);
   return finished;
 }
 
@@ -208,10 +208,11 @@ ks_tune(const KsTuneRequest *request, GCancellable *cancellable, GError **error)
   const KsExperiment *experiment = request->run.experiment;
   g_auto(Tuner) tuner = {request, cancellable, .tuning = ks_tuning_new(), .to = FIRST_RUN_SHARE};
 
-  if ((tuner.knobs = ks_knobs_new(experiment, error)) == NULL || !run_first(&tuner, error))
+  if ((tuner.tunables = ks_search_space_new(experiment, error)) == NULL ||
+      !run_first(&tuner, error))
     return NULL;
-  ks_knobs_add_steps(tuner.knobs, experiment, tuner.first_plan, tuner.tuning->notes);
-  if (tuner.knobs->len == 0)
+  ks_search_space_add_steps(tuner.tunables, experiment, tuner.first_plan, tuner.tuning->notes);
+  if (tuner.tunables->len == 0)
     return ks_fail_null(error, KS_ERROR_PLAN,
                         _("There is nothing to tune. %s List some values to try for a macro."),
                         (char *)tuner.tuning->notes->pdata[0]);

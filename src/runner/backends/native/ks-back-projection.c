@@ -68,7 +68,7 @@ smear_tile(const Scan *scan, int left, int top)
 static gboolean
 run(KsNativeJob *job)
 {
-  const KsPlane *in = job->in;
+  const KsNativeArray *in = job->in;
   int n = in->width, angles = in->height;
 
   if (job->out.count != (gsize)n * n * in->depth)
@@ -90,7 +90,7 @@ run(KsNativeJob *job)
 
 #pragma omp for
     for (int angle = 0; angle < angles; angle++) {
-      memcpy(line + n, ks_plane_row(in, angle, z), n * sizeof *line);
+      memcpy(line + n, ks_native_row(in, angle, z), n * sizeof *line);
       sharpen(line + n, ramp, filtered + (gsize)angle * (n + 1), n);
     }
 #pragma omp for collapse(2) schedule(dynamic)

@@ -43,13 +43,13 @@ mix(const Filter *filter, const Lines lines, float *out, int width)
 
 /* `line` has room for a row and its margins. */
 static void
-blur_row(const Filter *filter, const KsPlane *in, int y, int z, float *line, float *out)
+blur_row(const Filter *filter, const KsNativeArray *in, int y, int z, float *line, float *out)
 {
   int radius = filter->radius;
   Lines lines = {NULL};
 
   for (int d = -radius; d <= radius; d++)
-    lines[radius + d] = ks_plane_row(in, y + d, z);
+    lines[radius + d] = ks_native_row(in, y + d, z);
   mix(filter, lines, line, in->width);
   for (int d = -radius; d <= radius; d++) {
     line[d < 0 ? d : in->width - 1 + d] = line[d < 0 ? 0 : in->width - 1];
@@ -59,7 +59,7 @@ blur_row(const Filter *filter, const KsPlane *in, int y, int z, float *line, flo
 }
 
 static void
-blur_slices(const Filter *filter, const KsPlane *in, const KsPlane *out)
+blur_slices(const Filter *filter, const KsNativeArray *in, const KsNativeArray *out)
 {
 #pragma omp parallel
   {
@@ -68,7 +68,7 @@ blur_slices(const Filter *filter, const KsPlane *in, const KsPlane *out)
 #pragma omp for collapse(2) schedule(static)
     for (int z = 0; z < in->depth; z++)
       for (int y = 0; y < in->height; y++)
-        blur_row(filter, in, y, z, line + MAX_RADIUS, ks_plane_row(out, y, z));
+        blur_row(filter, in, y, z, line + MAX_RADIUS, ks_native_row(out, y, z));
   }
 }
 
@@ -90,7 +90,7 @@ prepare(const KsNativeJob *job, Filter *filter)
 static gboolean
 run_2d(KsNativeJob *job)
 {
-  KsPlane out = job->in[0];
+  KsNativeArray out = job->in[0];
   Filter filter;
 
   if (!prepare(job, &filter))
@@ -103,7 +103,7 @@ run_2d(KsNativeJob *job)
 static gboolean
 run_3d(KsNativeJob *job)
 {
-  KsPlane flat = job->in[0], out = job->in[0];
+  KsNativeArray flat = job->in[0], out = job->in[0];
   Filter filter;
 
   if (!prepare(job, &filter))
@@ -119,8 +119,8 @@ run_3d(KsNativeJob *job)
       Lines lines;
 
       for (int d = -filter.radius; d <= filter.radius; d++)
-        lines[filter.radius + d] = ks_plane_row(&flat, y, CLAMP(z + d, 0, out.depth - 1));
-      mix(&filter, lines, ks_plane_row(&out, y, z), out.width);
+        lines[filter.radius + d] = ks_native_row(&flat, y, CLAMP(z + d, 0, out.depth - 1));
+      mix(&filter, lines, ks_native_row(&out, y, z), out.width);
     }
   }
   return TRUE;

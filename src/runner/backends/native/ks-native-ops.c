@@ -22,7 +22,7 @@ fail_to_fit(GError **error)
 }
 
 static KsArray *
-open_buffer(const json_t *buffer, gboolean is_output, KsPlane *plane, GError **error)
+open_buffer(const json_t *buffer, gboolean is_output, KsNativeArray *plane, GError **error)
 {
   const json_t *data = json_object_get(buffer, "data");
   KsDtype dtype = (KsDtype)ks_json_get_int(buffer, "dtype");
@@ -39,9 +39,9 @@ open_buffer(const json_t *buffer, gboolean is_output, KsPlane *plane, GError **e
   KsArray *array = data != NULL && !is_output ? ks_array_from_json(data, error)
                                               : ks_array_new(dtype, &shape, error);
   if (array != NULL)
-    *plane = (KsPlane){array->data, (int)ks_json_get_int(buffer, "width"),
-                       (int)ks_json_get_int(buffer, "height"),
-                       (int)ks_json_get_int(buffer, "depth"), array->count};
+    *plane = (KsNativeArray){array->data, (int)ks_json_get_int(buffer, "width"),
+                             (int)ks_json_get_int(buffer, "height"),
+                             (int)ks_json_get_int(buffer, "depth"), array->count};
   return array;
 }
 
@@ -125,9 +125,9 @@ take_sample(json_t *sample, GError **error)
 json_t *
 ks_op_sample_native(const json_t *args, GError **error)
 {
-  KsSeries series = KS_SERIES_ON_CPU(take_sample);
+  KsSampling series = KS_SAMPLING_ON_CPU(take_sample);
 
-  return ks_series_run(&series, session.timeout, ks_json_get_bool(args, "brief"), error)
+  return ks_sampling_run(&series, session.timeout, ks_json_get_bool(args, "brief"), error)
              ? json_object()
              : NULL;
 }

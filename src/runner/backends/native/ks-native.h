@@ -18,10 +18,10 @@ typedef struct {
   float *data;
   int width, height, depth;
   gsize count; /* of floats, which is more than the sizes' product where elements are vectors */
-} KsPlane;
+} KsNativeArray;
 
 typedef struct {
-  KsPlane in[2], out;
+  KsNativeArray in[2], out;
   double values[4];
   float *scratch;
 } KsNativeJob;
@@ -47,7 +47,7 @@ float *ks_native_scratch(KsNativeJob *job, gsize count);
 
 /* Row `y` of slice `z`; a row beyond the edge is the edge. */
 static inline float *
-ks_plane_row(const KsPlane *plane, int y, int z)
+ks_native_row(const KsNativeArray *plane, int y, int z)
 {
   return plane->data + ((gsize)z * plane->height + CLAMP(y, 0, plane->height - 1)) * plane->width;
 }

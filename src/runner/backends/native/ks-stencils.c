@@ -8,10 +8,10 @@ typedef struct {
 } Rows;
 
 static Rows
-rows_at(const KsPlane *plane, int y, int z)
+rows_at(const KsNativeArray *plane, int y, int z)
 {
-  return (Rows){ks_plane_row(plane, y - 1, z), ks_plane_row(plane, y, z),
-                ks_plane_row(plane, y + 1, z)};
+  return (Rows){ks_native_row(plane, y - 1, z), ks_native_row(plane, y, z),
+                ks_native_row(plane, y + 1, z)};
 }
 
 static inline float
@@ -38,7 +38,7 @@ sobel_row(Rows rows, float *out, int last)
 static gboolean
 run_sobel(KsNativeJob *job)
 {
-  const KsPlane *in = job->in;
+  const KsNativeArray *in = job->in;
 
   if (job->out.count != in->count)
     return FALSE;
@@ -78,7 +78,7 @@ run_heat(KsNativeJob *job)
     return FALSE;
 #pragma omp parallel
   {
-    KsPlane now = job->in[0];
+    KsNativeArray now = job->in[0];
 
     /* A thread keeps the same rows in every round, and so keeps them in its cache. */
     for (int remaining = (int)job->values[1] - 1; remaining >= 0; remaining--) {

@@ -145,7 +145,7 @@ warm_up(GError **error)
   g_autoptr(json_t) ignored = json_object();
   double end = ks_now() + WARM_UP_SECONDS;
 
-  ks_series_announce(ks_session.timeout);
+  ks_sampling_announce(ks_session.timeout);
   while (ks_session.first_kernel_time < 1 && ks_now() < end) {
     if (!take_kernel(ignored, error))
       return FALSE;
@@ -156,21 +156,21 @@ warm_up(GError **error)
 json_t *
 ks_op_sample(const json_t *args, GError **error)
 {
-  static const KsSeries on_cpu = KS_SERIES_ON_CPU(take_kernel);
-  static const KsSeries kernel = {take_kernel, KS_WANTED_SAMPLES, 200, 0.15, 2, 0, 0.3};
-  static const KsSeries total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.8};
-  static const KsSeries unpinned = {take_unpinned, 5, 20, 0.05, 0.5, 0.8, 1};
+  static const KsSampling on_cpu = KS_SAMPLING_ON_CPU(take_kernel);
+  static const KsSampling kernel = {take_kernel, KS_WANTED_SAMPLES, 200, 0.15, 2, 0, 0.3};
+  static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.8};
+  static const KsSampling unpinned = {take_unpinned, 5, 20, 0.05, 0.5, 0.8, 1};
   gboolean brief = ks_json_get_bool(args, "brief");
   double timeout = ks_session.timeout;
 
   if (!warm_up(error))
     return NULL;
   if (ks_session.is_cpu || ks_json_get_bool(args, "kernel_only"))
-    return ks_series_run(&on_cpu, timeout, brief, error) ? json_object() : NULL;
-  if ((!is_slow() && !ks_series_run(&kernel, timeout, brief, error)) ||
-      !ks_series_run(&total, timeout, brief, error) ||
+    return ks_sampling_run(&on_cpu, timeout, brief, error) ? json_object() : NULL;
+  if ((!is_slow() && !ks_sampling_run(&kernel, timeout, brief, error)) ||
+      !ks_sampling_run(&total, timeout, brief, error) ||
       (!brief && ks_session.first_kernel_time < 2 &&
-       !ks_series_run(&unpinned, timeout, brief, error)))
+       !ks_sampling_run(&unpinned, timeout, brief, error)))
     return NULL;
   return json_object();
 }

@@ -74,10 +74,10 @@ build(gboolean doubles, GError **error)
   g_string_append_printf(source, "typedef %s real;\n%s", type, common_source);
   for (gsize i = 0; i < G_N_ELEMENTS(variants); i++) {
     if (suits(&variants[i]))
-      ks_gauge_append(source, variants[i].chains > 1 ? many_source : one_source, type,
-                      variants[i].width);
+      ks_peak_bench_append(source, variants[i].chains > 1 ? many_source : one_source, type,
+                           variants[i].width);
   }
-  return ks_gauge_build(source->str, error);
+  return ks_peak_bench_build(source->str, error);
 }
 
 /* Each lane starts from its own number, or the compiler could work out one for all. */
@@ -89,12 +89,12 @@ make_starts(gboolean doubles, GError **error)
 
   for (int i = 0; i < MAX_LANES; i++)
     wide[i] = narrow[i] = (float)i;
-  return doubles ? ks_gauge_allocate(CL_MEM_READ_ONLY, sizeof wide, wide, error)
-                 : ks_gauge_allocate(CL_MEM_READ_ONLY, sizeof narrow, narrow, error);
+  return doubles ? ks_peak_bench_allocate(CL_MEM_READ_ONLY, sizeof wide, wide, error)
+                 : ks_peak_bench_allocate(CL_MEM_READ_ONLY, sizeof narrow, narrow, error);
 }
 
 static guint32
-expect(const KsGaugeLaunch *launch, cl_uint4 settings, gsize item)
+expect(const KsPeakBenchLaunch *launch, cl_uint4 settings, gsize item)
 {
   guint32 lanes = settings.s[3];
 
@@ -103,17 +103,17 @@ expect(const KsGaugeLaunch *launch, cl_uint4 settings, gsize item)
 
 /* The groups stay a multiple of the compute units, so that all of them finish together. */
 static gboolean
-grow(KsGaugeLaunch *launch, cl_uint4 settings, GError **error)
+grow(KsPeakBenchLaunch *launch, cl_uint4 settings, GError **error)
 {
-  launch->n_groups = CLAMP(ks_gauge_ask(CL_DEVICE_MAX_COMPUTE_UNITS), 1, 4096) * 8;
+  launch->n_groups = CLAMP(ks_peak_bench_ask(CL_DEVICE_MAX_COMPUTE_UNITS), 1, 4096) * 8;
   for (; launch->n_groups * launch->group * 2 <= MAX_ITEMS; launch->n_groups *= 2) {
     double first, second;
 
     /* Twice, as one launch may be held up by another program. */
-    if (!ks_gauge_launch(launch, settings, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END,
-                         &first, error) ||
-        !ks_gauge_launch(launch, settings, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END,
-                         &second, error))
+    if (!ks_peak_bench_launch(launch, settings, CL_PROFILING_COMMAND_START,
+                              CL_PROFILING_COMMAND_END, &first, error) ||
+        !ks_peak_bench_launch(launch, settings, CL_PROFILING_COMMAND_START,
+                              CL_PROFILING_COMMAND_END, &second, error))
       return FALSE;
     if (MIN(first, second) >= LAUNCH_SECONDS)
       break;
@@ -125,27 +125,27 @@ static gboolean
 try_variant(const Variant *variant, cl_mem in, cl_mem out, double *best, GError **error)
 {
   g_autofree char *name = g_strdup_printf("%s_%u", variant->name, variant->width);
-  g_auto(KsGaugeLaunch) launch = {0};
+  g_auto(KsPeakBenchLaunch) launch = {0};
   guint lanes = variant->width * variant->chains;
   cl_uint4 settings = {{variant->work / lanes / STEPS, 1, 1, lanes}};
   double seconds;
 
-  if (!ks_gauge_prepare(&launch, name, in, out, error) || !grow(&launch, settings, error) ||
-      !ks_gauge_time(&launch, settings, &seconds, error) ||
-      !ks_gauge_check(&launch, settings, out, expect, error))
+  if (!ks_peak_bench_prepare(&launch, name, in, out, error) || !grow(&launch, settings, error) ||
+      !ks_peak_bench_time(&launch, settings, &seconds, error) ||
+      !ks_peak_bench_check(&launch, settings, out, expect, error))
     return FALSE;
   *best = MAX(*best, 2.0 * variant->work * (double)(launch.group * launch.n_groups) / seconds);
   return TRUE;
 }
 
 gboolean
-ks_gauge_arithmetic(KsPeak peak, KsPeaks *peaks, GError **error)
+ks_peak_bench_arithmetic(KsPeak peak, KsPeaks *peaks, GError **error)
 {
   cl_mem in, out;
 
   if (!build(peak == KS_PEAK_FP64, error) ||
       (in = make_starts(peak == KS_PEAK_FP64, error)) == NULL ||
-      (out = ks_gauge_allocate(CL_MEM_READ_WRITE, MAX_ITEMS * sizeof(cl_uint), NULL, error)) ==
+      (out = ks_peak_bench_allocate(CL_MEM_READ_WRITE, MAX_ITEMS * sizeof(cl_uint), NULL, error)) ==
           NULL)
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(variants); i++) {

@@ -29,7 +29,7 @@ static const char read_source[] =
 /* clang-format on */
 
 static guint32
-expect(const KsGaugeLaunch *launch, cl_uint4 settings, gsize item)
+expect(const KsPeakBenchLaunch *launch, cl_uint4 settings, gsize item)
 {
   guint32 first = item / launch->group * settings.s[0] + item % launch->group, total = 0;
 
@@ -43,24 +43,24 @@ expect(const KsGaugeLaunch *launch, cl_uint4 settings, gsize item)
 static gboolean
 fill(cl_mem in, cl_mem out, gsize bytes, GError **error)
 {
-  g_auto(KsGaugeLaunch) launch = {0};
+  g_auto(KsPeakBenchLaunch) launch = {0};
   double ignored;
 
-  if (!ks_gauge_prepare(&launch, "fill", in, out, error))
+  if (!ks_peak_bench_prepare(&launch, "fill", in, out, error))
     return FALSE;
   launch.n_groups = bytes / sizeof(cl_uint) / launch.group;
-  return ks_gauge_launch(&launch, (cl_uint4){{0}}, CL_PROFILING_COMMAND_START,
-                         CL_PROFILING_COMMAND_END, &ignored, error);
+  return ks_peak_bench_launch(&launch, (cl_uint4){{0}}, CL_PROFILING_COMMAND_START,
+                              CL_PROFILING_COMMAND_END, &ignored, error);
 }
 
 static gboolean
 try_width(guint width, cl_mem in, cl_mem out, gsize bytes, double *best, GError **error)
 {
   g_autofree char *name = g_strdup_printf("read_%u", width);
-  g_auto(KsGaugeLaunch) launch = {0};
+  g_auto(KsPeakBenchLaunch) launch = {0};
   cl_uint items = bytes / sizeof(cl_uint) / width / READS;
 
-  if (!ks_gauge_prepare(&launch, name, in, out, error))
+  if (!ks_peak_bench_prepare(&launch, name, in, out, error))
     return FALSE;
   launch.n_groups = items / launch.group;
 
@@ -70,8 +70,8 @@ try_width(guint width, cl_mem in, cl_mem out, gsize bytes, double *best, GError 
   for (gsize i = 0; i < G_N_ELEMENTS(orders); i++) {
     double seconds;
 
-    if (!ks_gauge_time(&launch, orders[i], &seconds, error) ||
-        !ks_gauge_check(&launch, orders[i], out, expect, error))
+    if (!ks_peak_bench_time(&launch, orders[i], &seconds, error) ||
+        !ks_peak_bench_check(&launch, orders[i], out, expect, error))
       return FALSE;
     *best = MAX(*best, (double)bytes / seconds);
   }
@@ -79,21 +79,21 @@ try_width(guint width, cl_mem in, cl_mem out, gsize bytes, double *best, GError 
 }
 
 gboolean
-ks_gauge_memory(KsPeak peak, KsPeaks *peaks, GError **error)
+ks_peak_bench_memory(KsPeak peak, KsPeaks *peaks, GError **error)
 {
   /* A fast card needs much to keep it busy; a device in the computer's memory should spare that. */
-  guint64 cache = ks_gauge_ask(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-  gsize bytes = ks_gauge_fit(ks_gauge_ask(CL_DEVICE_HOST_UNIFIED_MEMORY)
-                                 ? CLAMP(8 * cache, 512 * MIB, 2048 * MIB)
-                                 : 2048 * MIB);
+  guint64 cache = ks_peak_bench_ask(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  gsize bytes = ks_peak_bench_fit(ks_peak_bench_ask(CL_DEVICE_HOST_UNIFIED_MEMORY)
+                                      ? CLAMP(8 * cache, 512 * MIB, 2048 * MIB)
+                                      : 2048 * MIB);
   g_autoptr(GString) source = g_string_new(fill_source);
   cl_mem in, out;
 
   for (gsize i = 0; i < G_N_ELEMENTS(widths); i++)
-    ks_gauge_append(source, read_source, "uint", widths[i]);
-  if (!ks_gauge_build(source->str, error) ||
-      (in = ks_gauge_allocate(CL_MEM_READ_WRITE, bytes, NULL, error)) == NULL ||
-      (out = ks_gauge_allocate(CL_MEM_READ_WRITE, bytes / READS, NULL, error)) == NULL ||
+    ks_peak_bench_append(source, read_source, "uint", widths[i]);
+  if (!ks_peak_bench_build(source->str, error) ||
+      (in = ks_peak_bench_allocate(CL_MEM_READ_WRITE, bytes, NULL, error)) == NULL ||
+      (out = ks_peak_bench_allocate(CL_MEM_READ_WRITE, bytes / READS, NULL, error)) == NULL ||
       !fill(in, out, bytes, error))
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(widths); i++) {

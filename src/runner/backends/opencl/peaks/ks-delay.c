@@ -14,7 +14,7 @@ static const char source[] =
     "}\n";
 
 static guint32
-expect(const KsGaugeLaunch *launch, cl_uint4 settings, gsize item)
+expect(const KsPeakBenchLaunch *launch, cl_uint4 settings, gsize item)
 {
   return settings.s[0];
 }
@@ -22,24 +22,25 @@ expect(const KsGaugeLaunch *launch, cl_uint4 settings, gsize item)
 /* Means, because a driver's clock may tick in whole microseconds; their median, because the first
  * includes compiling, and others may meet another program. */
 gboolean
-ks_gauge_delay(KsPeak peak, KsPeaks *peaks, GError **error)
+ks_peak_bench_delay(KsPeak peak, KsPeaks *peaks, GError **error)
 {
-  g_auto(KsGaugeLaunch) launch = {.n_groups = MAX(ks_gauge_ask(CL_DEVICE_MAX_COMPUTE_UNITS), 1)};
+  g_auto(KsPeakBenchLaunch) launch = {.n_groups =
+                                          MAX(ks_peak_bench_ask(CL_DEVICE_MAX_COMPUTE_UNITS), 1)};
   g_autoptr(GArray) means = g_array_new(FALSE, FALSE, sizeof(double));
   KsSamples samples = {means};
   cl_uint4 settings = {{0}};
-  cl_mem out = ks_gauge_allocate(CL_MEM_READ_WRITE,
-                                 launch.n_groups * KS_GAUGE_GROUP * sizeof(cl_uint), NULL, error);
+  cl_mem out = ks_peak_bench_allocate(
+      CL_MEM_READ_WRITE, launch.n_groups * KS_PEAK_BENCH_GROUP * sizeof(cl_uint), NULL, error);
 
-  if (out == NULL || !ks_gauge_build(source, error) ||
-      !ks_gauge_prepare(&launch, "count", out, out, error))
+  if (out == NULL || !ks_peak_bench_build(source, error) ||
+      !ks_peak_bench_prepare(&launch, "count", out, out, error))
     return FALSE;
   for (double end = 0; means->len < MIN_BATCHES || ks_now() < end;) {
     double sum = 0, seconds;
 
     for (guint i = 0; i < BATCH; i++, settings.s[0]++) {
-      if (!ks_gauge_launch(&launch, settings, CL_PROFILING_COMMAND_QUEUED,
-                           CL_PROFILING_COMMAND_START, &seconds, error))
+      if (!ks_peak_bench_launch(&launch, settings, CL_PROFILING_COMMAND_QUEUED,
+                                CL_PROFILING_COMMAND_START, &seconds, error))
         return FALSE;
       sum += seconds;
     }
@@ -48,5 +49,5 @@ ks_gauge_delay(KsPeak peak, KsPeaks *peaks, GError **error)
       end = ks_now() + SAMPLE_SECONDS;
   }
   peaks->best[peak] = samples.median;
-  return ks_gauge_check(&launch, settings, out, expect, error);
+  return ks_peak_bench_check(&launch, settings, out, expect, error);
 }

@@ -11,13 +11,13 @@
 static GPtrArray *allocated; /* cl_mem */
 
 void
-ks_gauge_launch_clear(KsGaugeLaunch *launch)
+ks_peak_bench_launch_clear(KsPeakBenchLaunch *launch)
 {
   g_clear_pointer(&launch->kernel, ks_cl.ReleaseKernel);
 }
 
 guint64
-ks_gauge_ask(cl_device_info property)
+ks_peak_bench_ask(cl_device_info property)
 {
   union {
     cl_uint narrow;
@@ -30,10 +30,10 @@ ks_gauge_ask(cl_device_info property)
 }
 
 gsize
-ks_gauge_fit(guint64 wanted)
+ks_peak_bench_fit(guint64 wanted)
 {
-  guint64 limit =
-      MIN(ks_gauge_ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE), ks_gauge_ask(CL_DEVICE_GLOBAL_MEM_SIZE) / 4);
+  guint64 limit = MIN(ks_peak_bench_ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                      ks_peak_bench_ask(CL_DEVICE_GLOBAL_MEM_SIZE) / 4);
   gsize bytes = 1 << 20;
 
   while ((guint64)bytes * 2 <= MIN(wanted, limit))
@@ -42,7 +42,7 @@ ks_gauge_fit(guint64 wanted)
 }
 
 cl_mem
-ks_gauge_allocate(cl_mem_flags flags, gsize bytes, void *contents, GError **error)
+ks_peak_bench_allocate(cl_mem_flags flags, gsize bytes, void *contents, GError **error)
 {
   cl_int status;
   cl_mem memory =
@@ -56,7 +56,7 @@ ks_gauge_allocate(cl_mem_flags flags, gsize bytes, void *contents, GError **erro
 }
 
 gboolean
-ks_gauge_build(const char *source, GError **error)
+ks_peak_bench_build(const char *source, GError **error)
 {
   cl_int status;
 
@@ -66,7 +66,7 @@ ks_gauge_build(const char *source, GError **error)
 }
 
 void
-ks_gauge_append(GString *source, const char *pattern, const char *type, guint width)
+ks_peak_bench_append(GString *source, const char *pattern, const char *type, guint width)
 {
   g_autofree char *number = g_strdup_printf("%u", width);
   g_autofree char *vector = g_strconcat(type, width > 1 ? number : "", NULL);
@@ -77,7 +77,8 @@ ks_gauge_append(GString *source, const char *pattern, const char *type, guint wi
 }
 
 gboolean
-ks_gauge_prepare(KsGaugeLaunch *launch, const char *name, cl_mem in, cl_mem out, GError **error)
+ks_peak_bench_prepare(KsPeakBenchLaunch *launch, const char *name, cl_mem in, cl_mem out,
+                      GError **error)
 {
   size_t most = 1;
   cl_int status;
@@ -87,7 +88,7 @@ ks_gauge_prepare(KsGaugeLaunch *launch, const char *name, cl_mem in, cl_mem out,
     return FALSE;
   ks_cl.GetKernelWorkGroupInfo(launch->kernel, ks_session.device, CL_KERNEL_WORK_GROUP_SIZE,
                                sizeof most, &most, NULL);
-  launch->group = KS_GAUGE_GROUP;
+  launch->group = KS_PEAK_BENCH_GROUP;
   while (launch->group > MAX(most, 1))
     launch->group /= 2;
   return ks_cl_check(ks_cl.SetKernelArg(launch->kernel, 0, sizeof(cl_mem), &in), "clSetKernelArg",
@@ -97,8 +98,8 @@ ks_gauge_prepare(KsGaugeLaunch *launch, const char *name, cl_mem in, cl_mem out,
 }
 
 gboolean
-ks_gauge_launch(const KsGaugeLaunch *launch, cl_uint4 settings, cl_profiling_info from,
-                cl_profiling_info to, double *seconds, GError **error)
+ks_peak_bench_launch(const KsPeakBenchLaunch *launch, cl_uint4 settings, cl_profiling_info from,
+                     cl_profiling_info to, double *seconds, GError **error)
 {
   size_t global = launch->group * launch->n_groups;
   cl_ulong start = 0, end = 0;
@@ -120,14 +121,15 @@ ks_gauge_launch(const KsGaugeLaunch *launch, cl_uint4 settings, cl_profiling_inf
 }
 
 gboolean
-ks_gauge_time(const KsGaugeLaunch *launch, cl_uint4 settings, double *seconds, GError **error)
+ks_peak_bench_time(const KsPeakBenchLaunch *launch, cl_uint4 settings, double *seconds,
+                   GError **error)
 {
   double end = ks_now() + SAMPLE_SECONDS, taken;
 
   *seconds = INFINITY;
   for (guint count = 0; count < MIN_LAUNCHES || ks_now() < end; count++) {
-    if (!ks_gauge_launch(launch, settings, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END,
-                         &taken, error))
+    if (!ks_peak_bench_launch(launch, settings, CL_PROFILING_COMMAND_START,
+                              CL_PROFILING_COMMAND_END, &taken, error))
       return FALSE;
     if (taken > 0)
       *seconds = MIN(*seconds, taken);
@@ -136,7 +138,7 @@ ks_gauge_time(const KsGaugeLaunch *launch, cl_uint4 settings, double *seconds, G
 }
 
 gboolean
-ks_gauge_fail_check(GError **error)
+ks_peak_bench_fail_check(GError **error)
 {
   return ks_fail(error, KS_ERROR_FAILED,
                  _("The device gave wrong values, so its time does not count. Update its driver, "
@@ -144,10 +146,10 @@ ks_gauge_fail_check(GError **error)
 }
 
 gboolean
-ks_gauge_check(const KsGaugeLaunch *launch, cl_uint4 settings, cl_mem out, KsExpectFunc expect,
-               GError **error)
+ks_peak_bench_check(const KsPeakBenchLaunch *launch, cl_uint4 settings, cl_mem out,
+                    KsExpectFunc expect, GError **error)
 {
-  guint32 values[KS_GAUGE_GROUP];
+  guint32 values[KS_PEAK_BENCH_GROUP];
 
   for (gsize half = 0; half <= 2; half++) {
     gsize first = (launch->n_groups - 1) * half / 2 * launch->group;
@@ -158,7 +160,7 @@ ks_gauge_check(const KsGaugeLaunch *launch, cl_uint4 settings, cl_mem out, KsExp
       return FALSE;
     for (gsize i = 0; i < launch->group; i++) {
       if (values[i] != expect(launch, settings, first + i))
-        return ks_gauge_fail_check(error);
+        return ks_peak_bench_fail_check(error);
     }
   }
   return TRUE;
@@ -174,9 +176,9 @@ json_t *
 ks_op_measure(const json_t *args, GError **error)
 {
   static gboolean (*const gauges[])(KsPeak, KsPeaks *, GError **) = {
-      [KS_PEAK_MEMORY] = ks_gauge_memory,     [KS_PEAK_FP32] = ks_gauge_arithmetic,
-      [KS_PEAK_FP64] = ks_gauge_arithmetic,   [KS_PEAK_UPLOAD] = ks_gauge_transfer,
-      [KS_PEAK_DOWNLOAD] = ks_gauge_transfer, [KS_PEAK_LAUNCH] = ks_gauge_delay,
+      [KS_PEAK_MEMORY] = ks_peak_bench_memory,     [KS_PEAK_FP32] = ks_peak_bench_arithmetic,
+      [KS_PEAK_FP64] = ks_peak_bench_arithmetic,   [KS_PEAK_UPLOAD] = ks_peak_bench_transfer,
+      [KS_PEAK_DOWNLOAD] = ks_peak_bench_transfer, [KS_PEAK_LAUNCH] = ks_peak_bench_delay,
   };
   KsPeak peak = (guint64)ks_json_get_int(args, "peak") % KS_N_PEAKS;
   KsPeaks peaks = {0};

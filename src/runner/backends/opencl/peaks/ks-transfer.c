@@ -51,19 +51,19 @@ round_trip(gboolean up, cl_mem device, guint32 *host, gsize bytes, double *best,
     return FALSE;
   for (guint32 i = 0; i < count; i++)
     wrong |= host[i] ^ i ^ salt;
-  return wrong == 0 || ks_gauge_fail_check(error);
+  return wrong == 0 || ks_peak_bench_fail_check(error);
 }
 
 gboolean
-ks_gauge_transfer(KsPeak peak, KsPeaks *peaks, GError **error)
+ks_peak_bench_transfer(KsPeak peak, KsPeaks *peaks, GError **error)
 {
-  gsize bytes = ks_gauge_fit(WANTED_BYTES);
+  gsize bytes = ks_peak_bench_fit(WANTED_BYTES);
   gboolean up = peak == KS_PEAK_UPLOAD;
   cl_mem device, staging;
   cl_int status;
 
-  if ((device = ks_gauge_allocate(CL_MEM_READ_WRITE, bytes, NULL, error)) == NULL ||
-      (staging = ks_gauge_allocate(CL_MEM_ALLOC_HOST_PTR, bytes, NULL, error)) == NULL)
+  if ((device = ks_peak_bench_allocate(CL_MEM_READ_WRITE, bytes, NULL, error)) == NULL ||
+      (staging = ks_peak_bench_allocate(CL_MEM_ALLOC_HOST_PTR, bytes, NULL, error)) == NULL)
     return FALSE;
 
   guint32 *pinned =
