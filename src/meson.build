@@ -1,3 +1,5 @@
+base_pch = meson.current_source_dir() / 'base/pch/ks-base-pch.h'
+
 # Each folder is a library that may use only those above it. tests/test_layout.py reads this order.
 subdir('base')
 subdir('array')
@@ -39,11 +41,11 @@ foreach level, library : native_levels
 endforeach
 
 cli = executable('kernelscope-cli', cli_sources, program_resources, dependencies: cli_deps,
-  install: true)
+  c_pch: base_pch, install: true)
 
 if has_window
   subdir('app')
-  app = executable('kernelscope', app_sources, resources, program_resources,
-    dependencies: app_deps, win_subsystem: 'windows',
+  app = executable('kernelscope', 'app/main.c', resources, program_resources,
+    dependencies: app_dep, win_subsystem: 'windows',
     install: true)
 endif

@@ -24,7 +24,7 @@ unit_tests = {
   'view': [present_dep],
   'sweep': [present_dep, scenes_dep],
   'verdict': [present_dep, scenes_dep],
-  'watchdog': [present_dep, machine_dep],
+  'watchdog': [studies_dep, machine_dep],
   'saved': [present_dep, scenes_dep],
 }
 
@@ -45,14 +45,13 @@ if is_windows
 endif
 
 executable('convert-data', 'tools/convert-data.c', dependencies: data_dep)
-test('soak', executable('soak', 'tools/soak.c', dependencies: [present_dep, machine_dep]),
+test('soak', executable('soak', 'tools/soak.c', dependencies: [run_dep, machine_dep]),
   args: '20', depends: [worker, decoder], timeout: 600, env: {'G_DEBUG': 'fatal-warnings',
     'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'})
 executable('machine-facts', 'tools/machine-facts.c', dependencies: machine_dep)
 if has_window
-  executable('results-stage', 'window/results-stage.c', results_sources, viewer_sources,
-    '../src/app/ks-compat.c', '../src/app/ks-spoken-names.c', '../src/app/ks-theme.c',
-    resources, dependencies: [app_deps, scenes_dep])
+  executable('results-stage', 'window/results-stage.c', resources,
+    dependencies: [app_dep, scenes_dep])
   executable('drag-source', 'window/drag-source.c', dependencies: dependency('gtk4'))
 endif
 

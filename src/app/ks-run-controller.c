@@ -4,6 +4,7 @@
 #include "app/ks-compat.h"
 #include "app/ks-notify.h"
 #include "model/result/ks-verdict.h"
+#include "present/ks-verdict-text.h"
 #include "run/ks-watchdog.h"
 
 struct _KsRunController {
@@ -174,11 +175,12 @@ static void
 notify(KsRunController *self, const KsResult *result, const GError *error)
 {
   g_autoptr(KsVerdict) verdict = result != NULL ? ks_verdict_new(result) : NULL;
+  g_autofree char *sentence = result != NULL ? ks_verdict_dup_sentence(verdict) : NULL;
 
   /* An error's own text may name files, and a notification can show on a locked screen. */
   ks_notify_ended(GTK_WIDGET(self->page), self->started,
                   result != NULL ? _("The Run Has Finished") : ks_results_page_name_error(error),
-                  result != NULL ? verdict->sentence : _("The window says what to do next."));
+                  result != NULL ? sentence : _("The window says what to do next."));
 }
 
 static void

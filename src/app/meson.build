@@ -12,7 +12,6 @@ app_sources = files(
   'ks-window-state.c',
   'ks-window-studies.c',
   'ks-window.c',
-  'main.c',
 )
 app_deps = [
   machine_dep,
@@ -59,3 +58,6 @@ subdir('results')
 
 # Studies
 subdir('studies')
+
+app_lib = static_library('ks-app', app_sources, dependencies: app_deps, c_pch: 'pch/ks-app-pch.h')
+app_dep = declare_dependency(link_with: app_lib, dependencies: app_deps)

@@ -1,6 +1,7 @@
 #include "array/ks-array.h"
 
 #include "base/ks-parallel.h"
+#include "base/ks-text.h"
 
 gsize
 ks_shape_count(const KsShape *shape)
@@ -12,6 +13,15 @@ ks_shape_count(const KsShape *shape)
       return G_MAXSIZE;
   }
   return count;
+}
+
+gsize
+ks_shape_get_side(const KsShape *shape, guint side)
+{
+  guint n = shape->n_axes;
+  gsize width = n > 0 ? shape->size[n - 1] : 1, height = n > 1 ? shape->size[n - 2] : 1;
+
+  return side == 0 ? width : side == 1 ? height : ks_shape_count(shape) / MAX(width * height, 1);
 }
 
 gboolean
@@ -28,6 +38,12 @@ ks_shape_to_string(const KsShape *shape)
   for (guint axis = shape->n_axes; axis-- > 0;)
     g_string_append_printf(text, "%" G_GSIZE_FORMAT "%s", shape->size[axis], axis > 0 ? " × " : "");
   return g_string_free(text, FALSE);
+}
+
+char *
+ks_shape_format(const KsShape *shape)
+{
+  return shape->n_axes == 1 ? ks_format_count(shape->size[0]) : ks_shape_to_string(shape);
 }
 
 json_t *
@@ -246,4 +262,17 @@ ks_array_from_json(const json_t *description, GError **error)
   geometry_from_json(ks_json_get_text(description, "geometry"), &array->geometry);
   array->summary = summary_from_json(json_object_get(description, "summary"));
   return array;
+}
+
+static void
+array_unref_if_set(gpointer array)
+{
+  if (array != NULL)
+    ks_array_unref(array);
+}
+
+GPtrArray *
+ks_array_list_new(void)
+{
+  return g_ptr_array_new_with_free_func(array_unref_if_set);
 }

@@ -18,10 +18,14 @@ typedef struct {
 
 /* The number of values; G_MAXSIZE if that overflows. */
 gsize ks_shape_count(const KsShape *shape);
+/* The width, height or depth, for 0, 1 or 2. The depth takes in all further axes. */
+gsize ks_shape_get_side(const KsShape *shape, guint side);
 gboolean ks_shape_equal(const KsShape *a, const KsShape *b);
 
 /* For people, fastest axis first as in "width × height": "640 × 480". */
 char *ks_shape_to_string(const KsShape *shape);
+/* The same, but a lone side is written as a count: "1,048,576". */
+char *ks_shape_format(const KsShape *shape);
 json_t *ks_shape_to_json(const KsShape *shape);
 gboolean ks_shape_from_json(const json_t *list, KsShape *shape);
 
@@ -88,5 +92,8 @@ const KsSummary *ks_array_summarize(KsArray *array);
 /* Describes the array for another process, which must open it while this one still holds it. */
 json_t *ks_array_to_json(KsArray *array);
 KsArray *ks_array_from_json(const json_t *description, GError **error);
+
+/* A list of KsArray that may hold NULLs. */
+GPtrArray *ks_array_list_new(void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsArray, ks_array_unref)

@@ -104,3 +104,68 @@ ks_compare(const char *buffer, const KsArray *actual, const KsArray *expected, d
   }
   return comparison;
 }
+
+KsComparison *
+ks_comparison_new(const char *buffer)
+{
+  KsComparison *comparison = g_new0(KsComparison, 1);
+
+  comparison->buffer = g_strdup(buffer);
+  return comparison;
+}
+
+KsComparison *
+ks_comparison_copy(const KsComparison *comparison)
+{
+  KsComparison *copy = g_memdup2(comparison, sizeof *comparison);
+
+  copy->buffer = g_strdup(comparison->buffer);
+  copy->first_place = g_strdup(comparison->first_place);
+  return copy;
+}
+
+void
+ks_comparison_free(KsComparison *comparison)
+{
+  g_free(comparison->buffer);
+  g_free(comparison->first_place);
+  g_free(comparison);
+}
+
+const KsComparison *
+ks_comparisons_find_mismatch(GPtrArray *comparisons)
+{
+  ks_foreach (KsComparison, comparison, comparisons) {
+    if (!comparison->matches)
+      return comparison;
+  }
+  return NULL;
+}
+
+char *
+ks_comparison_describe(const KsComparison *comparison)
+{
+  g_autofree char *count = ks_format_count(comparison->count);
+  g_autofree char *n_different = ks_format_count(comparison->n_different);
+
+  if (comparison->matches && comparison->max_difference == 0)
+    return g_strdup_printf(ngettext("%s: its %s value matches exactly.",
+                                    "%s: all %s values match exactly.", comparison->count),
+                           comparison->buffer, count);
+  if (comparison->matches)
+    return g_strdup_printf(
+        ngettext("%s: its %s value matches to within %.3g (%.3g is allowed).",
+                 "%s: all %s values match to within %.3g (%.3g is allowed).", comparison->count),
+        comparison->buffer, count, comparison->max_difference, comparison->allowed);
+
+  g_autofree char *index = g_strdup_printf("%" G_GUINT64_FORMAT, comparison->first_index);
+  return g_strdup_printf(
+      ngettext(
+          "%s: %s of %s values differs, by %.3g; it is at %s, and is %.9g where %.9g was expected.",
+          "%s: %s of %s values differ, by up to %.3g; the first, at %s, is %.9g where %.9g was "
+          "expected.",
+          comparison->n_different),
+      comparison->buffer, n_different, count, comparison->max_difference,
+      comparison->first_place != NULL ? comparison->first_place : index, comparison->first_value,
+      comparison->first_expected);
+}

@@ -7,24 +7,27 @@
 
 typedef struct {
   GPtrArray *choices;
+  char *buffer;
 } KsErrorPrivate;
 
 static void
 ks_error_private_init(KsErrorPrivate *details)
 {
-  details->choices = NULL;
+  *details = (KsErrorPrivate){0};
 }
 
 static void
 ks_error_private_copy(const KsErrorPrivate *from, KsErrorPrivate *to)
 {
   to->choices = from->choices != NULL ? g_ptr_array_ref(from->choices) : NULL;
+  to->buffer = g_strdup(from->buffer);
 }
 
 static void
 ks_error_private_clear(KsErrorPrivate *details)
 {
   g_clear_pointer(&details->choices, g_ptr_array_unref);
+  g_free(details->buffer);
 }
 
 G_DEFINE_EXTENDED_ERROR(KsError, ks_error)
@@ -40,6 +43,19 @@ ks_error_set_choices(GError *error, GPtrArray *choices)
 {
   if (error != NULL && error->domain == KS_ERROR)
     ks_error_get_private(error)->choices = g_ptr_array_ref(choices);
+}
+
+const char *
+ks_error_get_buffer(const GError *error)
+{
+  return error != NULL && error->domain == KS_ERROR ? ks_error_get_private(error)->buffer : NULL;
+}
+
+void
+ks_error_set_buffer(GError *error, const char *name)
+{
+  if (error != NULL && error->domain == KS_ERROR)
+    ks_set_string(&ks_error_get_private(error)->buffer, name);
 }
 
 void

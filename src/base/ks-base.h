@@ -26,10 +26,21 @@ typedef enum {
 
 GQuark ks_error_quark(void);
 
+/* Of what is told without failing: a compiler's message, a notice, a finding. */
+typedef enum {
+  KS_SEVERITY_NOTE,
+  KS_SEVERITY_WARNING,
+  KS_SEVERITY_ERROR,
+} KsSeverity;
+
 /* The list of KsChoice that a failed load offers, which survives g_error_copy(). NULL for any other
  * error, and for none. */
 GPtrArray *ks_error_get_choices(const GError *error);
 void ks_error_set_choices(GError *error, GPtrArray *choices);
+
+/* Likewise, the name of the buffer whose file offers those choices. */
+const char *ks_error_get_buffer(const GError *error);
+void ks_error_set_buffer(GError *error, const char *name);
 
 /* Sets an error of KS_ERROR and is FALSE, so that a check can end in one statement. */
 #define ks_fail(error, code, ...) (g_set_error((error), KS_ERROR, (code), __VA_ARGS__), FALSE)

@@ -23,6 +23,12 @@ ks_json_number(double value)
 }
 
 json_t *
+ks_json_known(double value)
+{
+  return value > 0 ? ks_json_number(value) : json_null();
+}
+
+json_t *
 ks_json_path(const char *path)
 {
   g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);

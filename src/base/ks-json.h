@@ -13,6 +13,9 @@ json_t *ks_json_text(const char *text);
 /* Any number: NaN is null, and infinities are "inf" and "-inf". */
 json_t *ks_json_number(double value);
 
+/* Null for zero, where that stands for "not measured" and must not be taken for a number. */
+json_t *ks_json_known(double value);
+
 /* A file name for a worker message, byte for byte. Read it with ks_json_dup_path(). */
 json_t *ks_json_path(const char *path);
 json_t *ks_json_strv(const char *const *strings);

@@ -27,6 +27,7 @@ base_lib = static_library('ks-base',
   platform / 'ks-lock.c',
   platform / 'ks-platform.c',
   is_windows ? ['windows/ks-shared.c', 'windows/ks-win32.c'] : [],
+  c_pch: base_pch,
   dependencies: base_deps,
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: base_deps)

@@ -3,7 +3,7 @@
 #include "cli/ks-cli-steps.h"
 #include "cli/ks-cli.h"
 #include "model/experiment/ks-experiment-file.h"
-#include "plan/ks-inputs.h"
+#include "plan/ks-plan.h"
 
 GOptionEntry *
 ks_bindings_make_entries(KsBindings *bindings)
@@ -86,9 +86,10 @@ ks_bindings_explain_choice(const GError *error)
     return;
 
   const KsChoice *choice = ks_error_get_choices(error)->pdata[0];
-  g_autofree char *buffer = g_strndup(error->message, strcspn(error->message, ":"));
-  g_autofree char *text = g_strdup_printf(_("Give one of them, as in --option %s.%s=%s"), buffer,
-                                          choice->option, choice->values[0]);
+
+  g_autofree char *text =
+      g_strdup_printf(_("Give one of them, as in --option %s.%s=%s"), ks_error_get_buffer(error),
+                      choice->option, choice->values[0]);
   ks_cli_warn(text);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/ks-cli.h"
 #include "cli/ks-interrupt.h"
 #include "machine/scan/ks-scan.h"
+#include "present/ks-peaks-text.h"
 #include "studies/peaks/ks-measure.h"
 
 #include <stdio.h>
@@ -20,7 +21,7 @@ print_rows(const KsMeasurement *measurement, KsPeak end, gpointer data)
 
   for (; table->n_printed < end && !ks_cli_wants_json(); table->n_printed++) {
     KsPeak peak = table->n_printed;
-    g_autofree char *value = ks_measure_dup_value(table->device, &measurement->peaks, peak);
+    g_autofree char *value = ks_peaks_dup_value(table->device, &measurement->peaks, peak);
     g_autofree char *plain = ks_peaks_dup_plain_text(&measurement->peaks, peak);
     g_autofree char *both = plain != NULL ? g_strdup_printf("%s (%s)", value, plain) : NULL;
 

@@ -1,6 +1,7 @@
 #include "cli/ks-cli.h"
 #include "machine/facts/ks-cards.h"
 #include "machine/facts/ks-readings.h"
+#include "machine/scan/ks-monitor.h"
 #include "machine/scan/ks-scan.h"
 
 static json_t *

@@ -4,6 +4,9 @@
 #include "cli/ks-cli.h"
 #include "present/charts/ks-figures.h"
 #include "present/ks-bottleneck.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
+#include "run/ks-timing-names.h"
 
 #define LABEL_WIDTH 18
 
@@ -105,8 +108,10 @@ ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
     ks_cli_print(_("[The kernel printed %s more, which is not shown.]\n\n"), amount);
   }
 
-  ks_cli_print("%s\n", verdict->sentence);
-  for (char **remark = verdict->remarks; *remark != NULL; remark++)
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
+  g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+  ks_cli_print("%s\n", sentence);
+  for (char **remark = remarks; *remark != NULL; remark++)
     ks_cli_print("%s\n", *remark);
   print_limit(result);
   print_timing(result->device);

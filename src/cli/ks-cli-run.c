@@ -3,8 +3,9 @@
 #include "cli/ks-cli-request.h"
 #include "cli/ks-cli-share.h"
 #include "model/experiment/ks-experiment-save.h"
-#include "model/result/ks-result-json.h"
 #include "present/charts/ks-chart.h"
+#include "present/ks-result-document.h"
+#include "present/ks-verdict-text.h"
 
 typedef struct {
   KsCliRequest request;
@@ -106,10 +107,11 @@ ks_cli_run(GStrv *argv)
     return ks_cli_request_fail(error);
 
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   ks_foreach (KsNotice, notice, result->notices)
     ks_cli_warn(notice->text);
   if (ks_cli_wants_json()) {
-    g_autoptr(json_t) document = ks_result_to_json(result);
+    g_autoptr(json_t) document = ks_result_document_new(result);
 
     ks_cli_print_json(document);
   } else {
@@ -121,6 +123,6 @@ ks_cli_run(GStrv *argv)
     return KS_EXIT_FAILED;
   if (verdict->outcome != KS_OUTCOME_DIFFERENT)
     return KS_EXIT_DONE;
-  ks_cli_warn(verdict->sentence);
+  ks_cli_warn(sentence);
   return KS_EXIT_DIFFERENT;
 }

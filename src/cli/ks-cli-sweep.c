@@ -11,22 +11,21 @@
 #define MAX_SIDE (G_GUINT64_CONSTANT(1) << 40)
 
 static void
-print_table(GPtrArray *rows)
+print_table(const KsTable *table)
 {
-  guint n_columns = g_strv_length(rows->pdata[0]);
+  guint n_rows = ks_table_count_rows(table), n_columns = ks_table_count_columns(table);
   g_autofree glong *widths = g_new0(glong, n_columns);
 
-  for (guint r = 0; r < rows->len; r++) {
-    char **row = rows->pdata[r];
-
+  for (guint row = 0; row < n_rows; row++) {
     for (guint i = 0; i < n_columns; i++)
-      widths[i] = MAX(widths[i], g_utf8_strlen(row[i], -1));
+      widths[i] = MAX(widths[i], g_utf8_strlen(ks_table_get_cell(table, row, i), -1));
   }
-  for (guint r = 0; r < rows->len; r++) {
-    char **row = rows->pdata[r];
+  for (guint row = 0; row < n_rows; row++) {
+    for (guint i = 0; i < n_columns; i++) {
+      const char *cell = ks_table_get_cell(table, row, i);
 
-    for (guint i = 0; i < n_columns; i++)
-      ks_cli_print("  %*s%s", (int)(widths[i] - g_utf8_strlen(row[i], -1)), "", row[i]);
+      ks_cli_print("  %*s%s", (int)(widths[i] - g_utf8_strlen(cell, -1)), "", cell);
+    }
     ks_cli_print("\n");
   }
 }
@@ -49,7 +48,7 @@ present(const KsStudyPresenter *presenter, gconstpointer study, const char *char
     ks_foreach (char, remark, sheet->remarks)
       ks_cli_print("%s\n", remark);
     ks_cli_print("\n");
-    print_table(sheet->rows);
+    print_table(sheet->table);
   }
 
   if (chart != NULL && !ks_study_presenter_save_chart(presenter, study, chart, &chart_error))
@@ -108,7 +107,7 @@ static void
 on_point(const KsSweep *sweep, gpointer data)
 {
   const KsSweepPoint *point = sweep->points->pdata[sweep->points->len - 1];
-  g_autofree char *size = ks_sweep_format_size(&point->size);
+  g_autofree char *size = ks_shape_format(&point->size);
   g_autofree char *line =
       g_strdup_printf(point->device != NULL ? _("Measured %s") : _("Failed at %s"), size);
 

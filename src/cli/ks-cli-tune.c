@@ -3,6 +3,7 @@
 #include "cli/ks-cli-request.h"
 #include "cli/ks-interrupt.h"
 #include "model/experiment/ks-experiment-save.h"
+#include "present/studies/ks-tuning-text.h"
 #include "studies/tune/ks-search-space.h"
 #include "studies/tune/ks-tune.h"
 

@@ -41,6 +41,7 @@ formats_lib = static_library('ks-formats',
   'tiff/ks-tiff-write.c',
   'tiff/ks-tiff.c',
   platform / 'ks-release.c',
+  c_pch: base_pch,
   dependencies: formats_deps,
   link_with: dicom_lib,
 )

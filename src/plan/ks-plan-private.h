@@ -1,9 +1,9 @@
-/* Private to the ks-plan*.c files. Sizes and values refer to one another in any order, so each is
- * worked out on first use. A resolver reports its own problem; whatever depends on it then fails
- * without a word, so that one mistake gives one message. */
+/* Private to plan/, whose guess/ and resolve/ call one another. Sizes and values refer to one
+ * another in any order, so each is worked out on first use. A resolver reports its own problem;
+ * whatever depends on it then fails without a word, so that one mistake gives one message. */
 #pragma once
 
-#include "plan/ks-plan.h"
+#include "plan/resolve/ks-planner.h"
 
 typedef struct {
   const KsExperiment *experiment;
@@ -33,6 +33,9 @@ typedef enum {
   KS_MEANS_COUNT,
   KS_MEANS_NOTHING,
 } KsMeaning;
+
+#define ks_extent_get(extent, meaning)                                                             \
+  ((meaning) == KS_MEANS_COUNT ? ks_shape_count(extent) : ks_shape_get_side(extent, meaning))
 
 #define ks_plan_field_step(site) ((KsPlanStep *)(site)->planner->plan->steps->pdata[(site)->step])
 #define ks_plan_field_request(site)                                                                \
@@ -66,7 +69,6 @@ char *ks_plan_dup_field_name(const KsPlan *plan, KsPlace place, guint step, cons
 /* ks-buffers.c */
 gboolean ks_planner_size_buffer(KsPlanner *planner, KsPlanBuffer *buffer);
 void ks_planner_resolve_contents(KsPlanner *planner, KsPlanBuffer *buffer);
-gsize ks_extent_get(const KsShape *extent, KsMeaning meaning);
 
 /* ks-images.c. `data` is the image's file, or NULL. */
 gboolean ks_plan_field_choose_format(const KsPlanField *site, KsPlanBuffer *image,

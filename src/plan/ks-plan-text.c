@@ -36,7 +36,10 @@ ks_plan_check(const KsPlan *plan, GError **error)
 
   ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
     if (ks_error_needs_choice(buffer->failure)) {
-      g_propagate_prefixed_error(error, g_error_copy(buffer->failure), "%s: ", buffer->name);
+      GError *failure = g_error_copy(buffer->failure);
+
+      ks_error_set_buffer(failure, buffer->name);
+      g_propagate_prefixed_error(error, failure, "%s: ", buffer->name);
       return FALSE;
     }
   }

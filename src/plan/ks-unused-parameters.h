@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/experiment/ks-experiment.h"
-#include "plan/ks-plan.h"
+#include "plan/resolve/ks-planner.h"
 
 /* Whether all that the parameter does is to size or fill buffers that now have a file. */
 gboolean ks_parameter_is_unused(const KsExperiment *experiment, const KsPlan *plan,

@@ -1,7 +1,5 @@
 #include "plan/ks-variant.h"
 
-#include "run/ks-device-run.h"
-
 #define LOCAL_PREFIX "local."
 
 char *

@@ -3,7 +3,7 @@
  * undefined, and a local size to the guess. */
 #pragma once
 
-#include "plan/ks-plan.h"
+#include "plan/resolve/ks-planner.h"
 
 char *ks_variant_dup_local_name(guint step);
 

@@ -20,6 +20,7 @@ plan_lib = static_library('ks-plan',
   'resolve/ks-swaps.c',
   'resolve/ks-work-sizes.c',
   'resolve/ks-workload.c',
+  c_pch: base_pch,
   dependencies: [data_dep, source_dep],
 )
 plan_dep = declare_dependency(link_with: plan_lib, dependencies: [data_dep, source_dep])

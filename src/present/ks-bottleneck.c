@@ -1,6 +1,7 @@
 #include "present/ks-bottleneck.h"
 
 #include "base/ks-text.h"
+#include "present/ks-peaks-text.h"
 
 #include <math.h>
 
@@ -216,47 +217,14 @@ ks_bottleneck_free(KsBottleneck *bottleneck)
   g_free(bottleneck);
 }
 
-static json_t *
-if_known(double value)
+json_t *
+ks_bottleneck_to_json(const KsBottleneck *bottleneck)
 {
-  return ks_json_number(value > 0 ? value : NAN);
-}
-
-void
-ks_bottleneck_write_json(const KsResult *result, json_t *object)
-{
-  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
-  const KsWorkload *work = &result->workload;
   json_t *shares = json_object();
 
   for (KsBottleneckKind kind = 0; kind < KS_N_SHARES; kind++)
-    json_object_set_new(shares, keys[kind], if_known(bottleneck->shares[kind].share));
-  json_object_set_new(object, "limit",
-                      json_pack("{ss ss so so so}", "kind", keys[bottleneck->kind], "kernel_kind",
-                                keys[bottleneck->kernel_kind], "shares", shares, "sentence",
-                                ks_json_text(bottleneck->sentence), "advice",
-                                ks_json_text(bottleneck->advice)));
-  json_object_set_new(object, "workload",
-                      json_pack("{so so so sb}", "bytes", if_known(work->bytes), "operations",
-                                if_known(work->operations), "launches", if_known(work->launches),
-                                "double", work->is_double));
-  json_object_set_new(object, "peaks", ks_peaks_to_json(&bottleneck->peaks));
-}
-
-static double
-read_amount(const json_t *work, const char *key)
-{
-  double value = ks_json_get_number(work, key);
-
-  return value > 0 && isfinite(value) ? value : 0;
-}
-
-void
-ks_bottleneck_read_json(KsResult *result, const json_t *object)
-{
-  const json_t *work = json_object_get(object, "workload");
-
-  result->peaks = ks_peaks_from_json(json_object_get(object, "peaks"));
-  result->workload = (KsWorkload){read_amount(work, "bytes"), read_amount(work, "operations"),
-                                  read_amount(work, "launches"), ks_json_get_bool(work, "double")};
+    json_object_set_new(shares, keys[kind], ks_json_known(bottleneck->shares[kind].share));
+  return json_pack("{ss ss so so so}", "kind", keys[bottleneck->kind], "kernel_kind",
+                   keys[bottleneck->kernel_kind], "shares", shares, "sentence",
+                   ks_json_text(bottleneck->sentence), "advice", ks_json_text(bottleneck->advice));
 }

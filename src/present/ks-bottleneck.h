@@ -31,9 +31,6 @@ typedef struct {
 /* Takes the result's own peaks if it came with any, and else those remembered for its device. */
 KsBottleneck *ks_bottleneck_new(const KsResult *result);
 void ks_bottleneck_free(KsBottleneck *bottleneck);
-
-/* Sets "limit", "workload" and "peaks" in a result's JSON; the second reads the last two back. */
-void ks_bottleneck_write_json(const KsResult *result, json_t *object);
-void ks_bottleneck_read_json(KsResult *result, const json_t *object);
+json_t *ks_bottleneck_to_json(const KsBottleneck *bottleneck);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsBottleneck, ks_bottleneck_free)

@@ -1,6 +1,7 @@
-#include "present/ks-remarks.h"
+#include "present/ks-verdict-text.h"
 
 #include "base/ks-text.h"
+#include "run/ks-timing-names.h"
 
 #include <math.h>
 
@@ -28,16 +29,6 @@ add_mismatches(GPtrArray *remarks, GPtrArray *comparisons)
   }
 }
 
-static gboolean
-native_ignores_a_change(const KsResult *result)
-{
-  ks_foreach (KsNotice, notice, result->notices) {
-    if (g_str_equal(notice->code, "native-ignores"))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void
 explain_difference(GPtrArray *remarks, const KsResult *result, const KsVerdict *verdict)
 {
@@ -49,7 +40,7 @@ explain_difference(GPtrArray *remarks, const KsResult *result, const KsVerdict *
       add(remarks,
           _("The chosen device matches your reference; it is the baseline that disagrees."));
   }
-  if (native_ignores_a_change(result))
+  if (ks_result_has_notice(result, KS_NOTICE_NATIVE_IGNORES))
     add(remarks, _("No speedup is claimed while the outputs differ."));
   else
     add(remarks,
@@ -198,8 +189,9 @@ explain_no_baseline(GPtrArray *remarks, const KsResult *result)
 }
 
 GStrv
-ks_remarks_new(const KsResult *result, const KsVerdict *verdict)
+ks_verdict_dup_remarks(const KsVerdict *verdict)
 {
+  const KsResult *result = verdict->result;
   GPtrArray *remarks = g_ptr_array_new();
   const KsTiming *device = result->device, *baseline = verdict->baseline;
   gboolean claims = verdict->speedup > 0 || verdict->speedup_at_least > 0;

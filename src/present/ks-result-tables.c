@@ -1,8 +1,9 @@
 #include "present/ks-result-tables.h"
 
 #include "base/ks-text.h"
-#include "model/result/ks-verdict.h"
 #include "present/charts/ks-figures.h"
+#include "present/ks-result-text.h"
+#include "run/ks-timing-names.h"
 
 #define MAX_SETTINGS 1000
 #define MAX_SETTING_LENGTH 1000

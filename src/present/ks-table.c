@@ -13,7 +13,7 @@ row_free(gpointer data)
 KsTable *
 ks_table_new(void)
 {
-  KsTable *table = g_new(KsTable, 1);
+  KsTable *table = g_new0(KsTable, 1);
 
   table->columns = g_ptr_array_new_with_free_func(g_free);
   table->rows = g_ptr_array_new_with_free_func(row_free);
@@ -43,4 +43,23 @@ ks_table_add(KsTable *table, const char *title, gboolean is_part, const char *co
     g_ptr_array_add(table->rows, row);
   else
     row_free(row);
+}
+
+void
+ks_table_add_columns(KsTable *table, const char *const *titles)
+{
+  for (; *titles != NULL; titles++)
+    g_ptr_array_add(table->columns, g_strdup(*titles));
+}
+
+const char *
+ks_table_get_cell(const KsTable *table, guint row, guint column)
+{
+  if (row == 0)
+    return column > 0              ? table->columns->pdata[column - 1]
+           : table->corner != NULL ? table->corner
+                                   : "";
+
+  const KsTableRow *cells = table->rows->pdata[row - 1];
+  return column > 0 ? cells->cells[column - 1] : cells->title;
 }

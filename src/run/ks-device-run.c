@@ -1,9 +1,10 @@
 #include "run/ks-device-run.h"
 
 #include "base/ks-text.h"
-#include "plan/fill/ks-fill.h"
+#include "plan/ks-plan.h"
 #include "run/ks-build.h"
 #include "run/ks-native-request.h"
+#include "run/ks-timing-names.h"
 #include "run/ks-watchdog.h"
 
 /* For allocating and copying, which the user's time limit does not cover. */
@@ -11,19 +12,6 @@
 
 /* Redrawing a window takes time from the device under test, so progress is rare. */
 #define PROGRESS_INTERVAL 0.5
-
-static void
-array_unref_if_set(gpointer array)
-{
-  if (array != NULL)
-    ks_array_unref(array);
-}
-
-GPtrArray *
-ks_array_list_new(void)
-{
-  return g_ptr_array_new_with_free_func(array_unref_if_set);
-}
 
 void
 ks_device_run_clear(KsDeviceRun *trial)

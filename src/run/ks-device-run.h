@@ -46,7 +46,4 @@ gboolean ks_device_run_sample(KsDeviceRun *trial, GError **error);
 
 void ks_device_run_clear(KsDeviceRun *trial);
 
-/* A list of KsArray that may hold NULLs. */
-GPtrArray *ks_array_list_new(void);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsDeviceRun, ks_device_run_clear)

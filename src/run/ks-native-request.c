@@ -1,7 +1,7 @@
 #include "run/ks-native-request.h"
 
 #include "model/experiment/ks-experiment-file.h"
-#include "plan/ks-plan-private.h"
+#include "plan/ks-plan.h"
 
 KsDevice *
 ks_native_device_new(GPtrArray *devices)
@@ -77,9 +77,9 @@ ks_native_dup_ignored(const KsExperiment *experiment, const KsPlan *plan, const 
 static json_t *
 describe_buffer(const KsPlanBuffer *buffer, KsArray *values)
 {
-  json_int_t width = (json_int_t)ks_extent_get(&buffer->extent, KS_MEANS_WIDTH);
-  json_int_t height = (json_int_t)ks_extent_get(&buffer->extent, KS_MEANS_HEIGHT);
-  json_int_t depth = (json_int_t)ks_extent_get(&buffer->extent, KS_MEANS_DEPTH);
+  json_int_t width = (json_int_t)ks_shape_get_side(&buffer->extent, 0);
+  json_int_t height = (json_int_t)ks_shape_get_side(&buffer->extent, 1);
+  json_int_t depth = (json_int_t)ks_shape_get_side(&buffer->extent, 2);
 
   return json_pack("{si so sI sI sI sI so*}", "dtype", (int)buffer->dtype, "shape",
                    ks_shape_to_json(&buffer->shape), "width", width, "height", height, "depth",

@@ -1,8 +1,7 @@
 #include "run/ks-run.h"
 
 #include "base/ks-config.h"
-#include "plan/fill/ks-fill.h"
-#include "plan/ks-variant.h"
+#include "plan/ks-plan.h"
 #include "run/checks/ks-compare-buffer.h"
 #include "run/checks/ks-rerun-checks.h"
 #include "run/ks-device-run.h"

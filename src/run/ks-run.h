@@ -3,7 +3,7 @@
 
 #include "model/device/ks-device.h"
 #include "model/result/ks-result.h"
-#include "plan/ks-inputs.h"
+#include "plan/ks-plan.h"
 
 typedef enum {
   KS_RUN_PREPARING, /* reading files, building, making data */

@@ -1,8 +1,7 @@
 #include "run/ks-watchdog.h"
 
 #include "base/ks-text.h"
-#include "plan/fill/ks-fill.h"
-#include "plan/resize/ks-resizer.h"
+#include "plan/ks-plan.h"
 #include "run/ks-device-run.h"
 
 #include <math.h>

@@ -4,11 +4,13 @@ run_lib = static_library('ks-run',
   'ks-native-request.c',
   'ks-options-text.c',
   'ks-run.c',
+  'ks-timing-names.c',
   'ks-watchdog.c',
   'checks/ks-compare-buffer.c',
   'checks/ks-oclgrind-check.c',
   'checks/ks-oclgrind-log.c',
   'checks/ks-rerun-checks.c',
+  c_pch: base_pch,
   dependencies: plan_dep,
 )
 run_dep = declare_dependency(link_with: run_lib, dependencies: plan_dep)

@@ -9,6 +9,7 @@ source_lib = static_library('ks-source',
   'scan/ks-index-hints.c',
   'scan/ks-source-scan.c',
   'scan/ks-struct-scan.c',
+  c_pch: base_pch,
   dependencies: model_dep,
 )
 source_dep = declare_dependency(link_with: source_lib, dependencies: model_dep)

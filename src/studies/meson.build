@@ -18,6 +18,7 @@ studies_lib = static_library('ks-studies',
   'tune/ks-tune.c',
   'tune/ks-tuning.c',
   templates_resource,
+  c_pch: base_pch,
   dependencies: run_dep,
 )
 studies_dep = declare_dependency(link_with: studies_lib, dependencies: run_dep)

@@ -4,6 +4,7 @@
 #include "ks-fuzz-machine.h"
 #include "ks-fuzz.h"
 #include "model/result/ks-result-json.h"
+#include "present/ks-result-document.h"
 #include "run/ks-run.h"
 
 #define NEXT_WORKER "\n[]\n"
@@ -95,6 +96,6 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
       ks_run(&(KsRunRequest){experiment, inputs, devices->pdata[0], devices}, NULL, &error);
   g_assert_true((result == NULL) == (error != NULL));
   if (result != NULL)
-    json_decref(ks_result_to_json(result));
+    json_decref(ks_result_document_new(result));
   return 0;
 }

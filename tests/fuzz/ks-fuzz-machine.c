@@ -1,5 +1,8 @@
 #include "ks-fuzz-machine.h"
 
+#include "model/device/ks-device.h"
+#include "model/program/ks-program.h"
+
 KsDevice *
 ks_fuzz_device_new(KsDeviceKind kind)
 {

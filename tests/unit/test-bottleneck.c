@@ -1,5 +1,7 @@
 #include "ks-scenes.h"
+#include "model/result/ks-result-json.h"
 #include "present/ks-bottleneck.h"
+#include "present/ks-result-document.h"
 
 static const KsPeaks peaks = {.best = {1e12, 50e12, 1e12, 20e9, 10e9, 8e-6}, .time = 1800000000};
 
@@ -77,14 +79,13 @@ static void
 test_survives_json(void)
 {
   g_autoptr(KsResult) result = make_result(0.01, 1, (KsWorkload){1e9, 0.7e12, 3, TRUE});
-  g_autoptr(KsResult) read = scene_on_gpu(0.01, 1, 0.01);
-  g_autoptr(json_t) first = json_object(), second = json_object();
+  g_autoptr(json_t) first = ks_result_document_new(result);
+  g_autoptr(KsResult) read = ks_result_from_json(first, "result", NULL);
+  g_autoptr(json_t) second = ks_result_document_new(read);
 
-  read->device->bytes_up = read->device->bytes_down = result->device->bytes_up;
-  ks_bottleneck_write_json(result, first);
-  ks_bottleneck_read_json(read, first);
-  ks_bottleneck_write_json(read, second);
-  g_assert_true(json_equal(first, second));
+  g_assert_cmpfloat(read->workload.operations, ==, 0.7e12);
+  g_assert_true(json_equal(json_object_get(first, "limit"), json_object_get(second, "limit")));
+  g_assert_true(json_equal(json_object_get(first, "peaks"), json_object_get(second, "peaks")));
 }
 
 static void

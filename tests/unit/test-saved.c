@@ -3,6 +3,7 @@
 #include "present/history/ks-buffer-previews.h"
 #include "present/history/ks-history.h"
 #include "present/history/ks-saved.h"
+#include "present/ks-result-document.h"
 
 /* Keys that the writer works out from others. Any other key must be read back. */
 static const char *const derived[] = {"format", "version", "verdict", "median",
@@ -13,7 +14,7 @@ reread(const json_t *document)
 {
   g_autoptr(KsResult) result = ks_result_from_json(document, "test", NULL);
 
-  return result != NULL ? ks_result_to_json(result) : NULL;
+  return result != NULL ? ks_result_document_new(result) : NULL;
 }
 
 static json_t *
@@ -29,7 +30,7 @@ test_round_trip(void)
 {
   for (const char *const *name = scene_names; *name != NULL; name++) {
     g_autoptr(KsResult) result = scene_new(*name);
-    g_autoptr(json_t) document = ks_result_to_json(result);
+    g_autoptr(json_t) document = ks_result_document_new(result);
     g_autoptr(json_t) again = reread(document);
     const char *key;
     json_t *value;
@@ -95,7 +96,7 @@ test_every_key_is_read(void)
 
     result->peaks.time = 1;
 
-    g_autoptr(json_t) document = ks_result_to_json(result);
+    g_autoptr(json_t) document = ks_result_document_new(result);
     try_keys(document, document, "", heeded);
   }
   g_assert_cmpuint(g_hash_table_size(heeded), >, 80);

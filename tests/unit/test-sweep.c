@@ -1,7 +1,10 @@
 #include "array/ks-crop.h"
 #include "ks-scenes.h"
 #include "plan/resize/ks-scale.h"
+#include "present/ks-csv.h"
+#include "present/ks-verdict-text.h"
 #include "present/studies/ks-study-presenter.h"
+#include "present/studies/ks-sweep-text.h"
 #include "studies/sweep/ks-sweep.h"
 
 #include <glib/gstdio.h>
@@ -70,7 +73,7 @@ test_cpu_is_no_gpu(void)
 
   g_assert_cmpstr(sheet->sentence, ==,
                   "The whole CPU wins above roughly 91 × 91, against one of its threads.");
-  g_assert_cmpuint(g_strv_length(sheet->rows->pdata[0]), ==, 4);
+  g_assert_cmpuint(ks_table_count_columns(sheet->table), ==, 4);
 }
 
 static void
@@ -101,7 +104,9 @@ test_launches(void)
     for (; lag >= 0; launches++)
       lag += result->device->kernel.median - cpu->kernel.median;
     g_assert_cmpuint(verdict->launches_to_win, ==, launches);
-    g_assert_nonnull(strstr(verdict->remarks[1], "launches on one upload would win"));
+
+    g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+    g_assert_nonnull(strstr(remarks[1], "launches on one upload would win"));
   }
 
   g_autoptr(KsResult) hopeless = scene_on_gpu(1, 5, 1);

@@ -1,6 +1,8 @@
 #include "ks-scenes.h"
 #include "model/result/ks-result-json.h"
 #include "model/result/ks-verdict.h"
+#include "present/ks-result-document.h"
+#include "present/ks-verdict-text.h"
 
 #include <math.h>
 
@@ -11,7 +13,9 @@ judged(const KsResult *result, KsOutcome outcome, const char *sentence)
   gboolean claims =
       outcome == KS_OUTCOME_FASTER || outcome == KS_OUTCOME_SLOWER || outcome == KS_OUTCOME_EVEN;
 
-  g_assert_cmpstr(verdict->sentence, ==, sentence);
+  g_autofree char *said = ks_verdict_dup_sentence(verdict);
+
+  g_assert_cmpstr(said, ==, sentence);
   g_assert_cmpint(verdict->outcome, ==, outcome);
   g_assert_cmpint(verdict->speedup > 0, ==, claims);
   g_assert_cmpint(verdict->kernel_speedup > 0, ==, claims);
@@ -21,7 +25,8 @@ judged(const KsResult *result, KsOutcome outcome, const char *sentence)
 static gboolean
 says(const KsVerdict *verdict, const char *words)
 {
-  g_autofree char *remarks = g_strjoinv("\n", verdict->remarks);
+  g_auto(GStrv) all = ks_verdict_dup_remarks(verdict);
+  g_autofree char *remarks = g_strjoinv("\n", all);
 
   return strstr(remarks, words) != NULL;
 }
@@ -106,7 +111,8 @@ test_loses(void)
       judged(result, KS_OUTCOME_SLOWER,
              "2.5× slower than 16 CPU cores, transfers included; outputs match.");
 
-  g_assert_cmpstr(verdict->remarks[0], ==,
+  g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+  g_assert_cmpstr(remarks[0], ==,
                   "Transfers are 98% of the time on NVIDIA H200; the kernel alone is 26× faster.");
 }
 
@@ -117,15 +123,14 @@ test_even(void)
   KsTiming *baseline = scene_add_baseline(result, "Intel", 16, 3e-3);
 
   baseline->total.q1 = 2e-3;
-  ks_verdict_free(
-      judged(result, KS_OUTCOME_EVEN, "Too noisy to tell from 16 CPU cores; outputs match."));
+  g_free(judged(result, KS_OUTCOME_EVEN, "Too noisy to tell from 16 CPU cores; outputs match."));
   baseline->total.median = 2.2e-3;
-  ks_verdict_free(judged(result, KS_OUTCOME_EVEN,
-                         "About as fast as 16 CPU cores, transfers included; outputs match."));
+  g_free(judged(result, KS_OUTCOME_EVEN,
+                "About as fast as 16 CPU cores, transfers included; outputs match."));
   baseline->total.median = 3e-3;
   baseline->total.q1 = 2.9e-3;
-  ks_verdict_free(judged(result, KS_OUTCOME_FASTER,
-                         "1.5× faster than 16 CPU cores, transfers included; outputs match."));
+  g_free(judged(result, KS_OUTCOME_FASTER,
+                "1.5× faster than 16 CPU cores, transfers included; outputs match."));
 }
 
 static void
@@ -136,13 +141,13 @@ test_stopped(void)
   g_autoptr(KsResult) result = gpu();
   KsTiming *baseline = scene_add_stopped(result, "PoCL 3.1", 0);
 
-  ks_verdict_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
+  g_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
 
   /* This could all have been compiling. */
   baseline->at_least = 0.8;
-  ks_verdict_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
+  g_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
   baseline->at_least = 1.001;
-  ks_verdict_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
+  g_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
 
   /* 1,299 times: a bound is never rounded up, and the weakest one is the one that holds. */
   baseline->at_least = 30;
@@ -173,9 +178,9 @@ test_differs_from_reference(void)
   g_autoptr(KsResult) result = gpu();
 
   scene_add_mismatch(result->comparisons);
-  ks_verdict_free(judged(result, KS_OUTCOME_DIFFERENT, sentence));
+  g_free(judged(result, KS_OUTCOME_DIFFERENT, sentence));
   scene_add_baseline(result, "PoCL 3.1", 16, 1);
-  ks_verdict_free(judged(result, KS_OUTCOME_DIFFERENT, sentence));
+  g_free(judged(result, KS_OUTCOME_DIFFERENT, sentence));
 }
 
 static void
@@ -199,11 +204,11 @@ test_alone(void)
              "2.00 ms on NVIDIA H200, transfers included; there is no baseline to compare with.");
 
   g_assert_true(says(verdict, "install an OpenCL runtime"));
-  ks_verdict_free(judged(on_cpu, KS_OUTCOME_ALONE,
-                         "500 ms on 16 CPU cores; there is no baseline to compare with."));
+  g_free(judged(on_cpu, KS_OUTCOME_ALONE,
+                "500 ms on 16 CPU cores; there is no baseline to compare with."));
   on_cpu->pending = TRUE;
-  ks_verdict_free(judged(on_cpu, KS_OUTCOME_PENDING,
-                         "500 ms on 16 CPU cores; the baseline is still being timed."));
+  g_free(judged(on_cpu, KS_OUTCOME_PENDING,
+                "500 ms on 16 CPU cores; the baseline is still being timed."));
 }
 
 static void
@@ -215,10 +220,10 @@ test_nothing_compared(void)
   g_autoptr(KsResult) idle = gpu();
 
   g_ptr_array_set_size(scene_add_baseline(result, "PoCL 3.1", 16, 1)->comparisons, 0);
-  ks_verdict_free(judged(result, KS_OUTCOME_UNVERIFIED, sentence));
+  g_free(judged(result, KS_OUTCOME_UNVERIFIED, sentence));
   scene_add_baseline(idle, "PoCL 3.1", 16, 1);
   ks_result_add_notice(idle, KS_SEVERITY_WARNING, "nothing-changed", "No buffer changed.");
-  ks_verdict_free(judged(idle, KS_OUTCOME_UNVERIFIED, sentence));
+  g_free(judged(idle, KS_OUTCOME_UNVERIFIED, sentence));
 }
 
 static void
@@ -267,7 +272,7 @@ static void
 test_json(void)
 {
   g_autoptr(KsResult) result = scene_new("loses");
-  g_autoptr(json_t) document = ks_result_to_json(result);
+  g_autoptr(json_t) document = ks_result_document_new(result);
   g_autofree char *text = ks_json_to_string(document, FALSE);
   const json_t *verdict = json_object_get(document, "verdict");
   const json_t *baseline =
@@ -286,7 +291,7 @@ static void
 test_json_without_a_speedup(void)
 {
   g_autoptr(KsResult) result = scene_new("differs");
-  g_autoptr(json_t) document = ks_result_to_json(result);
+  g_autoptr(json_t) document = ks_result_document_new(result);
 
   g_assert_true(json_is_null(json_object_get(json_object_get(document, "verdict"), "speedup")));
   g_assert_cmpstr(ks_json_get_text(document, "printed"), ==, "item 0\nitem \uFFFD\n");

@@ -1,6 +1,7 @@
 #include "app/devices/ks-peaks-view.h"
 
 #include "app/results/ks-peaks-news.h"
+#include "present/ks-peaks-text.h"
 
 struct _KsPeaksView {
   AdwBin parent_instance;
@@ -45,7 +46,7 @@ ks_peaks_view_show(KsPeaksView *self, const KsDevice *device, const KsMeasuremen
   gtk_label_set_text(self->note, note);
   for (KsPeak peak = 0; peak < KS_N_PEAKS; peak++) {
     const char *problem = measurement->problems[peak];
-    g_autofree char *value = ks_measure_dup_value(device, &measurement->peaks, peak);
+    g_autofree char *value = ks_peaks_dup_value(device, &measurement->peaks, peak);
     g_autofree char *plain = ks_peaks_dup_plain_text(&measurement->peaks, peak);
     g_autofree char *detail = problem != NULL ? g_markup_escape_text(problem, -1)
                               : plain != NULL

@@ -2,6 +2,7 @@
 
 #include "app/devices/ks-readings-tile.h"
 #include "app/results/ks-table-grid.h"
+#include "machine/scan/ks-monitor.h"
 
 #define INTERVAL_MS 1000
 #define N_COLUMNS 2

@@ -2,7 +2,7 @@
 
 #include "app/kernel/ks-form-row.h"
 #include "app/kernel/ks-widgets.h"
-#include "plan/ks-unused-parameters.h"
+#include "plan/ks-plan.h"
 
 struct _KsParameterRow {
   GtkListBoxRow parent_instance;

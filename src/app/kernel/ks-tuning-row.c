@@ -1,7 +1,7 @@
 #include "app/kernel/ks-tuning-row.h"
 
 #include "app/kernel/ks-named-rows.h"
-#include "plan/ks-variant.h"
+#include "plan/ks-plan.h"
 #include "studies/tune/ks-search-space.h"
 
 struct _KsTuningRow {

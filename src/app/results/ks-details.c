@@ -3,6 +3,7 @@
 #include "app/results/ks-table-grid.h"
 #include "present/charts/ks-figures.h"
 #include "present/ks-result-tables.h"
+#include "run/ks-timing-names.h"
 
 struct _KsDetails {
   AdwBin parent_instance;

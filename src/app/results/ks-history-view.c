@@ -6,6 +6,8 @@
 #include "model/result/ks-verdict.h"
 #include "present/history/ks-history.h"
 #include "present/ks-result-tables.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
 
 struct _KsHistoryView {
   AdwBin parent_instance;
@@ -77,13 +79,14 @@ add_row(KsHistoryView *self, KsResult *run)
   g_autoptr(GtkBuilder) builder =
       gtk_builder_new_from_resource("/org/kernelscope/Kernelscope/results/history-row.ui");
   g_autoptr(KsVerdict) verdict = ks_verdict_new(run);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_autofree char *heading = ks_result_dup_heading(run), *time = ks_result_dup_time(run);
   g_autofree char *took = ks_format_seconds(run->device->total.median);
   GObject *tick = gtk_builder_get_object(builder, "tick");
   GObject *open = gtk_builder_get_object(builder, "open");
 
   g_object_set(gtk_builder_get_object(builder, "heading"), "label", heading, NULL);
-  g_object_set(gtk_builder_get_object(builder, "sentence"), "label", verdict->sentence, NULL);
+  g_object_set(gtk_builder_get_object(builder, "sentence"), "label", sentence, NULL);
   g_object_set(gtk_builder_get_object(builder, "took"), "label", took, NULL);
   g_object_set(gtk_builder_get_object(builder, "time"), "label", time, NULL);
   bind_control(tick, run, _("Compare %s at %s"), run->title, time);

@@ -3,6 +3,8 @@
 #include "app/ks-theme.h"
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
 #include "present/report/ks-presentation.h"
 
 struct _KsPresentationWindow {
@@ -51,9 +53,10 @@ static void
 describe(KsPresentationWindow *self)
 {
   g_autoptr(KsVerdict) verdict = ks_verdict_new(self->result);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_autofree char *heading = ks_result_dup_heading(self->result);
   g_autofree char *chart = ks_chart_describe(self->result);
-  g_autofree char *text = g_strjoin("\n", heading, verdict->sentence, chart, NULL);
+  g_autofree char *text = g_strjoin("\n", heading, sentence, chart, NULL);
 
   gtk_window_set_title(GTK_WINDOW(self), heading);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->slide), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,

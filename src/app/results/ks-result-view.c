@@ -8,6 +8,8 @@
 #include "base/ks-text.h"
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
 
 struct _KsResultView {
   AdwBin parent_instance;
@@ -74,7 +76,9 @@ show_notes(KsResultView *self, const KsVerdict *verdict)
     if (notice->severity != KS_SEVERITY_NOTE)
       add_note(self, notice->text, "result-warning");
   }
-  for (GStrv remark = verdict->remarks; *remark != NULL; remark++)
+
+  g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+  for (GStrv remark = remarks; *remark != NULL; remark++)
     add_note(self, *remark, "result-note");
   ks_foreach (KsNotice, notice, self->result->notices) {
     if (notice->severity == KS_SEVERITY_NOTE)
@@ -134,11 +138,12 @@ ks_result_view_set_result(KsResultView *self, KsResult *result)
 
   g_autoptr(KsResult) previous = self->result;
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_autofree char *title = ks_result_dup_heading(result);
 
   self->result = ks_result_ref(result);
   gtk_label_set_text(self->title, title);
-  gtk_label_set_text(self->sentence, verdict->sentence);
+  gtk_label_set_text(self->sentence, sentence);
   show_notes(self, verdict);
   show_chart(self);
   /* Studies are of the open experiment, which a saved result need not be. */

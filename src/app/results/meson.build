@@ -1,4 +1,4 @@
-results_sources = files(
+app_sources += files(
   'ks-result-diff-view.c',
   'ks-details.c',
   'ks-history-view.c',
@@ -11,4 +11,3 @@ results_sources = files(
   'ks-saving.c',
   'ks-table-grid.c',
 )
-app_sources += results_sources

@@ -4,6 +4,7 @@
 #include "app/results/ks-peaks-news.h"
 #include "app/studies/ks-study-window.h"
 #include "base/ks-file.h"
+#include "present/ks-peaks-text.h"
 
 typedef struct {
   KsDevice *device;

@@ -36,16 +36,15 @@ empty(gpointer parent)
 }
 
 static void
-show_table(KsStudyView *self, GPtrArray *rows)
+show_table(KsStudyView *self, const KsTable *table)
 {
   empty(self->table);
-  for (int row = 0; row < (int)rows->len; row++) {
-    char **cells = rows->pdata[row];
-
-    for (int column = 0; cells[column] != NULL; column++) {
+  for (int row = 0; row < (int)ks_table_count_rows(table); row++) {
+    for (int column = 0; column < (int)ks_table_count_columns(table); column++) {
+      const char *cell = ks_table_get_cell(table, row, column);
       /* Only titles and long names wrap: a figure stays with its unit. */
-      gboolean wraps = row == 0 || g_utf8_strlen(cells[column], -1) > 22;
-      GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", cells[column], "xalign",
+      gboolean wraps = row == 0 || g_utf8_strlen(cell, -1) > 22;
+      GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", cell, "xalign",
                                       column > 0 ? 1.0 : 0.0, "yalign", row == 0 ? 1.0 : 0.5,
                                       "justify", column > 0 ? GTK_JUSTIFY_RIGHT : GTK_JUSTIFY_LEFT,
                                       "wrap", wraps, "max-width-chars",
@@ -74,7 +73,7 @@ ks_study_view_show(GtkWidget *view, gpointer study)
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->chart), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                  sheet->sentence, -1);
   gtk_widget_queue_draw(GTK_WIDGET(self->chart));
-  show_table(self, sheet->rows);
+  show_table(self, sheet->table);
 
   empty(self->remarks);
   ks_foreach (char, remark, sheet->remarks) {

@@ -2,6 +2,7 @@
 
 #include "app/kernel/ks-widgets.h"
 #include "base/ks-text.h"
+#include "present/studies/ks-tuning-text.h"
 
 #define SHORTEST_BAR 0.005
 

@@ -4,6 +4,7 @@
 #include "app/studies/ks-study-window.h"
 #include "app/studies/ks-tune-table.h"
 #include "base/ks-file.h"
+#include "present/studies/ks-tuning-text.h"
 #include "studies/tune/ks-search-space.h"
 #include "studies/tune/ks-tune.h"
 

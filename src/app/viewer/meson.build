@@ -1,4 +1,4 @@
-viewer_sources = files(
+app_sources += files(
   'ks-pane.c',
   'ks-pane-input.c',
   'ks-pane-window.c',
@@ -6,4 +6,3 @@ viewer_sources = files(
   'ks-viewer.c',
   'ks-viewer-window.c',
 )
-app_sources += viewer_sources

@@ -1,4 +1,4 @@
-/* Every kind of finding. docs/architecture.md says how to add one. */
+/* Every kind of finding. docs/contributing.md says how to add one. */
 #pragma once
 
 #include "machine/doctor/ks-finding.h"

@@ -33,12 +33,6 @@ typedef struct {
   char *note; /* a few words on what was seen; may be "" */
 } KsCheck;
 
-typedef enum {
-  KS_SEVERITY_NOTE,
-  KS_SEVERITY_WARNING,
-  KS_SEVERITY_ERROR,
-} KsSeverity;
-
 /* Reference counted. */
 typedef struct {
   const char *code; /* stable, and listed in docs/doctor.md */

@@ -180,6 +180,8 @@ make_device(const KsDriverDevice *offer)
   device->max_group_size = ks_json_get_int(properties, "CL_DEVICE_MAX_WORK_GROUP_SIZE");
   for (gsize i = 0; i < G_N_ELEMENTS(device->max_group_extent); i++)
     device->max_group_extent[i] = MAX(json_integer_value(json_array_get(extents, i)), 1);
+  device->understates_group_size =
+      g_str_equal(ks_json_get_text(offer->platform, "CL_PLATFORM_NAME"), "NVIDIA CUDA");
   device->has_fp64 =
       strstr(ks_json_get_text(properties, "CL_DEVICE_EXTENSIONS"), "cl_khr_fp64") != NULL;
   device->has_images = ks_json_get_bool(properties, "CL_DEVICE_IMAGE_SUPPORT");

@@ -55,12 +55,12 @@
  * tools (*), cuda (*)  see ks-tools.h; "cuda" comes with the test kernels
  *
  * Windows has no modules, nodes or links, and adds to the other parts:
- * system     watchdog {level, delay, ddi_delay, limit_count, limit_time}: the Tdr values that are
- * set compatibility_pack  the full name of Microsoft's package, if it is installed pci        cards
- * [{driver_date, problem, needs_restart, has_monitor, registry_key, adapter_type, opencl_driver,
- * opencl_key}]; "driver" is the service, and "problem" 0 or a code drivers    "source" is a
- * registry key; "per_device" if only a card's own key names the library ignored    the reason
- * "switched-off", for a value under the Khronos key that is not a DWORD of 0
+ * system     watchdog {level, delay, ddi_delay, limit_count, limit_time}: the Tdr values set
+ *            compatibility_pack  the full name of Microsoft's package, if it is installed
+ * pci        cards [{driver_date, problem, needs_restart, has_monitor, registry_key, adapter_type,
+ *            opencl_driver, opencl_key}]; "driver" is the service, and "problem" 0 or a code
+ * drivers    "source" is a registry key; "per_device" if only a card's own key names the library
+ * ignored    the reason "switched-off", for a value under the Khronos key that is not a DWORD of 0
  *
  * snapshot   {saved}: only in facts that come from a file; see ks-snapshot.h */
 #pragma once

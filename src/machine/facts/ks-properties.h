@@ -71,6 +71,3 @@ gboolean ks_property_applies(const KsProperty *property, const char *version,
 
 /* The value for people, with its unit; NULL if `properties` has none. */
 char *ks_property_format(const KsProperty *property, const json_t *properties);
-
-/* "0000:01:00.0", the spelling by which all sources are joined. */
-json_t *ks_json_pci_address(guint domain, guint bus, guint device, guint function);

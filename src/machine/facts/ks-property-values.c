@@ -111,9 +111,3 @@ ks_property_format(const KsProperty *property, const json_t *properties)
     return g_strdup_printf(_("Unknown (%s)"), ks_json_get_text(value, "error"));
   return json_is_array(value) ? format_list(property, value) : format_item(property, value);
 }
-
-json_t *
-ks_json_pci_address(guint domain, guint bus, guint device, guint function)
-{
-  return json_sprintf("%04x:%02x:%02x.%x", domain, bus, device, function);
-}

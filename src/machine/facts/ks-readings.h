@@ -26,19 +26,3 @@ char *ks_reading_format(const KsReading *reading, const json_t *sample);
 
 /* "Gen 1 × 16, at best Gen 4 × 16"; NULL if unknown. */
 char *ks_readings_format_link(const json_t *sample);
-
-/* Samples the card at one PCI address, and keeps a worker for NVML between samples. Calls block,
- * so the window makes them in a thread. */
-typedef struct KsMonitor KsMonitor;
-
-KsMonitor *ks_monitor_new(const char *address);
-void ks_monitor_free(KsMonitor *monitor);
-
-/* Never NULL. After cancelling, the monitor is only good for freeing. */
-json_t *ks_monitor_sample(KsMonitor *monitor, GCancellable *cancellable);
-
-/* The platform's part: what the system says without NVML. Besides a sample's keys it may give
- * "vendor_id", and the running totals "idle_seconds" and "energy_joules". */
-json_t *ks_system_read_sensors(const char *address);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsMonitor, ks_monitor_free)

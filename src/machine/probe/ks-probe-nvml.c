@@ -3,6 +3,7 @@
 #include "machine/probe/ks-nvml.h"
 #include "machine/probe/ks-probe.h"
 #include "machine/system/ks-switch-step.h"
+#include "machine/system/ks-system.h"
 
 #define TEXT_SIZE 96
 

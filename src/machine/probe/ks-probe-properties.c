@@ -1,6 +1,7 @@
 #include "machine/probe/ks-probe-properties.h"
 
 #include "machine/facts/ks-properties.h"
+#include "machine/system/ks-system.h"
 
 /* cl_queue_family_properties_intel, which older headers lack. */
 typedef struct {

@@ -1,6 +1,8 @@
+#include "machine/scan/ks-monitor.h"
+
 /* Takes samples: the system's sensors, with NVML's readings laid over them. */
 #include "ipc/ks-worker.h"
-#include "machine/facts/ks-readings.h"
+#include "machine/system/ks-system.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* The facts that need no driver. Each platform's folder implements all of this. */
+/* The facts that need no driver. Each platform's folder implements the ks_system functions. */
 #pragma once
 
 #include "base/ks-json.h"
@@ -31,3 +31,10 @@ const char *ks_system_get_library_vendor(const char *library);
 /* Runs the elevated step of ks-switch-step.h to its end. G_IO_ERROR_CANCELLED if the user declines.
  */
 gboolean ks_system_run_switch(const char *uuid, const char *mode, guint *status, GError **error);
+
+/* What the system says of a card without NVML, as a sample of ks-readings.h. Besides a sample's
+ * keys it may give "vendor_id", and the running totals "idle_seconds" and "energy_joules". */
+json_t *ks_system_read_sensors(const char *address);
+
+/* "0000:01:00.0", the spelling by which all sources are joined. */
+json_t *ks_json_pci_address(guint domain, guint bus, guint device, guint function);

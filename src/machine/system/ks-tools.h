@@ -8,7 +8,7 @@
  * kernel, in which "call" and "error" name what failed. */
 #pragma once
 
-#include "machine/tree/ks-node.h"
+#include "base/ks-json.h"
 
 /* The "tools" part, which each platform's folder implements. It never fails. */
 json_t *ks_system_find_tools(GError **error);
@@ -18,6 +18,3 @@ json_t *ks_system_find_tools(GError **error);
 
 /* "12.4", from that header in the folder `include`; or NULL. */
 char *ks_toolkit_read_version(const char *include);
-
-/* The rows on both parts in a tree as lines of text, with their flags; "" if it has none. */
-char *ks_tree_describe_tools(const KsNode *root);

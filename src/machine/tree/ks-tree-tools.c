@@ -1,7 +1,7 @@
 /* The rows on developer tools. Kernelscope needs none of them, so a missing one is no fault. */
 #include "machine/facts/ks-facts.h"
-#include "machine/system/ks-tools.h"
 #include "machine/tree/ks-tree-parts.h"
+#include "machine/tree/ks-tree.h"
 
 /* The first release whose programs run on any driver of the same major version. */
 #define FIRST_MINOR_COMPATIBLE 11

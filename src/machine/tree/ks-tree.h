@@ -9,3 +9,6 @@ KsNode *ks_tree_build(const json_t *facts);
 
 /* The verdicts, checklists and findings as a Markdown document. */
 char *ks_tree_to_markdown(const KsNode *root);
+
+/* The rows on ks-tools.h's two parts as lines of text, with their flags; "" if it has none. */
+char *ks_tree_describe_tools(const KsNode *root);

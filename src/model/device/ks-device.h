@@ -26,6 +26,7 @@ typedef struct {
   guint compute_units;
   guint64 memory, max_allocation, local_memory; /* bytes */
   gsize max_group_size, max_group_extent[3];
+  gboolean understates_group_size; /* NVIDIA's driver says 256 for kernels that run with 1024 */
   gboolean has_fp64, has_images;
   gboolean shares_host_memory; /* as an integrated GPU does */
   double watchdog; /* seconds after which Windows resets it in mid-kernel; 0 for never */

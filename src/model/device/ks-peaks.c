@@ -1,19 +1,18 @@
 #include "model/device/ks-peaks.h"
 
 #include "base/ks-file.h"
-#include "base/ks-text.h"
 
 #include <math.h>
 
 static const struct {
-  const char *key, *unit, *plain_key, *label;
+  const char *key, *unit, *plain_key;
 } figures[] = {
-    [KS_PEAK_MEMORY] = {"memory", "B/s", NULL, N_("Memory bandwidth")},
-    [KS_PEAK_FP32] = {"fp32", "FLOP/s", "dependent", N_("FP32 arithmetic")},
-    [KS_PEAK_FP64] = {"fp64", "FLOP/s", "dependent", N_("FP64 arithmetic")},
-    [KS_PEAK_UPLOAD] = {"upload", "B/s", "unpinned", N_("Upload")},
-    [KS_PEAK_DOWNLOAD] = {"download", "B/s", "unpinned", N_("Download")},
-    [KS_PEAK_LAUNCH] = {"launch", "s", NULL, N_("Launch delay")},
+    [KS_PEAK_MEMORY] = {"memory", "B/s", NULL},
+    [KS_PEAK_FP32] = {"fp32", "FLOP/s", "dependent"},
+    [KS_PEAK_FP64] = {"fp64", "FLOP/s", "dependent"},
+    [KS_PEAK_UPLOAD] = {"upload", "B/s", "unpinned"},
+    [KS_PEAK_DOWNLOAD] = {"download", "B/s", "unpinned"},
+    [KS_PEAK_LAUNCH] = {"launch", "s", NULL},
 };
 
 const char *
@@ -23,36 +22,15 @@ ks_peak_key(KsPeak peak)
 }
 
 const char *
-ks_peak_label(KsPeak peak)
+ks_peak_unit(KsPeak peak)
 {
-  return _(figures[peak].label);
+  return figures[peak].unit;
 }
 
-char *
-ks_peak_format(KsPeak peak, double value)
+gboolean
+ks_peak_applies(KsPeak peak, const KsDevice *device)
 {
-  static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-  gsize prefix = 0;
-
-  if (peak == KS_PEAK_LAUNCH)
-    return ks_format_seconds(value);
-  for (; value >= 999.5 && prefix + 1 < G_N_ELEMENTS(prefixes); prefix++)
-    value /= 1000;
-  return g_strdup_printf("%.*f %s%s", (value < 9.995) + (value < 99.95), value, prefixes[prefix],
-                         figures[peak].unit);
-}
-
-char *
-ks_peaks_dup_plain_text(const KsPeaks *peaks, KsPeak peak)
-{
-  g_autofree char *rate = ks_peak_format(peak, peaks->plain[peak]);
-
-  if (peaks->plain[peak] == 0 || peaks->plain[peak] > 0.9 * peaks->best[peak])
-    return NULL;
-  return g_strdup_printf(peak == KS_PEAK_FP32 || peak == KS_PEAK_FP64
-                             ? _("%s when each step waits for the last")
-                             : _("%s with ordinary memory"),
-                         rate);
+  return peak != KS_PEAK_FP64 || device->has_fp64;
 }
 
 json_t *

@@ -26,13 +26,8 @@ typedef struct {
 
 /* "fp32", for JSON. */
 const char *ks_peak_key(KsPeak peak);
-const char *ks_peak_label(KsPeak peak);
-
-/* "4.38 TB/s", "64.5 TFLOP/s", "7.50 µs". */
-char *ks_peak_format(KsPeak peak, double value);
-
-/* "9.10 GB/s from ordinary memory", or NULL where that is no different from the best. */
-char *ks_peaks_dup_plain_text(const KsPeaks *peaks, KsPeak peak);
+const char *ks_peak_unit(KsPeak peak);
+gboolean ks_peak_applies(KsPeak peak, const KsDevice *device);
 
 /* Null if nothing was measured. Reading takes anything that is not a figure for "not measured". */
 json_t *ks_peaks_to_json(const KsPeaks *peaks);

@@ -4,12 +4,6 @@
 #include "array/ks-dtype.h"
 #include "base/ks-json.h"
 
-typedef enum {
-  KS_SEVERITY_NOTE,
-  KS_SEVERITY_WARNING,
-  KS_SEVERITY_ERROR,
-} KsSeverity;
-
 /* "note", "warning" or "error", for JSON. */
 const char *ks_severity_key(KsSeverity severity);
 

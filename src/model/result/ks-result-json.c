@@ -1,9 +1,5 @@
 #include "model/result/ks-result-json.h"
 
-#include "base/ks-locale.h"
-#include "model/result/ks-verdict.h"
-#include "present/ks-bottleneck.h"
-
 json_t *
 ks_samples_to_json(const KsSamples *samples)
 {
@@ -16,13 +12,6 @@ ks_samples_to_json(const KsSamples *samples)
   return json_pack("{so so so so}", "median", ks_json_number(samples->median), "q1",
                    ks_json_number(samples->q1), "q3", ks_json_number(samples->q3), "samples",
                    values);
-}
-
-/* Zero stands for "not measured" or "not claimed", which a reader must not take for a number. */
-static json_t *
-known_number(double value)
-{
-  return value > 0 ? ks_json_number(value) : json_null();
 }
 
 static json_t *
@@ -109,7 +98,7 @@ ks_timing_to_json(const KsTiming *timing)
                       timing->threads > 0 ? json_integer(timing->threads) : json_null());
   json_object_set_new(object, "state", json_string(ks_timing_state_keys[timing->state]));
   json_object_set_new(object, "problem", ks_json_text(timing->problem));
-  json_object_set_new(object, "at_least", known_number(timing->at_least));
+  json_object_set_new(object, "at_least", ks_json_known(timing->at_least));
   json_object_set_new(object, "total", ks_samples_to_json(&timing->total));
   json_object_set_new(object, "kernel", ks_samples_to_json(&timing->kernel));
   json_object_set_new(object, "upload", ks_samples_to_json(&timing->upload));
@@ -119,7 +108,7 @@ ks_timing_to_json(const KsTiming *timing)
   json_object_set_new(object, "first_run", first_run_to_json(timing));
   /* A stopped baseline's lower bound depends on it. */
   if (timing->first_run == 0)
-    json_object_set_new(object, "build", known_number(timing->build));
+    json_object_set_new(object, "build", ks_json_known(timing->build));
   json_object_set_new(object, "bytes_up", json_integer((json_int_t)timing->bytes_up));
   json_object_set_new(object, "bytes_down", json_integer((json_int_t)timing->bytes_down));
   json_object_set_new(object, "steps", steps_to_json(timing->steps));
@@ -135,28 +124,6 @@ baselines_to_json(const KsResult *result)
   ks_foreach (KsTiming, timing, result->baselines)
     json_array_append_new(list, ks_timing_to_json(timing));
   return list;
-}
-
-static json_t *
-verdict_to_json(const KsResult *result)
-{
-  g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
-  json_t *object = json_object();
-  guint index;
-  gboolean found = g_ptr_array_find(result->baselines, verdict->baseline, &index);
-
-  json_object_set_new(object, "outcome", json_string(ks_outcome_key(verdict->outcome)));
-  json_object_set_new(object, "sentence", ks_json_text(verdict->sentence));
-  json_object_set_new(object, "speedup", known_number(verdict->speedup));
-  json_object_set_new(object, "kernel_speedup", known_number(verdict->kernel_speedup));
-  json_object_set_new(object, "speedup_at_least", known_number(verdict->speedup_at_least));
-  json_object_set_new(object, "launches_to_win",
-                      verdict->launches_to_win > 0
-                          ? json_integer((json_int_t)verdict->launches_to_win)
-                          : json_null());
-  json_object_set_new(object, "baseline", found ? json_integer(index) : json_null());
-  json_object_set_new(object, "remarks", ks_json_strv((const char *const *)verdict->remarks));
-  return object;
 }
 
 static json_t *
@@ -199,19 +166,28 @@ notices_to_json(const KsResult *result)
   return list;
 }
 
+static json_t *
+workload_to_json(const KsWorkload *work)
+{
+  return json_pack("{so so so sb}", "bytes", ks_json_known(work->bytes), "operations",
+                   ks_json_known(work->operations), "launches", ks_json_known(work->launches),
+                   "double", work->is_double);
+}
+
 json_t *
 ks_result_to_json(KsResult *result)
 {
-  KS_USE_PLAIN_NUMBERS();
+
   g_autofree char *time = g_date_time_format_iso8601(result->time);
   json_t *object = json_pack("{ss si}", "format", KS_RESULT_FORMAT, "version", KS_RESULT_VERSION);
 
   json_object_set_new(object, "title", ks_json_text(result->title));
   json_object_set_new(object, "time", json_string(time));
   json_object_set_new(object, "software", ks_json_text(result->software));
-  json_object_set_new(object, "verdict", verdict_to_json(result));
+
   json_object_set_new(object, "device", ks_timing_to_json(result->device));
-  ks_bottleneck_write_json(result, object);
+  json_object_set_new(object, "workload", workload_to_json(&result->workload));
+  json_object_set_new(object, "peaks", ks_peaks_to_json(&result->peaks));
   json_object_set_new(object, "baselines", baselines_to_json(result));
   json_object_set_new(object, "buffers", buffers_to_json(result));
   json_object_set_new(object, "tolerance", ks_json_number(result->tolerance));

@@ -1,4 +1,4 @@
-/* A result as a document for other programs. */
+/* What a result holds, as JSON. */
 #pragma once
 
 #include "model/result/ks-result.h"
@@ -6,7 +6,7 @@
 /* A device, with every sample that was taken on it. */
 json_t *ks_timing_to_json(const KsTiming *timing);
 
-/* Versioned, with every sample in seconds, and the verdict. It names arguments, never paths. May
+/* Versioned, with every sample in seconds. It names arguments, never paths. May
  * read whole arrays to summarize them, so keep it off the main loop. */
 json_t *ks_result_to_json(KsResult *result);
 

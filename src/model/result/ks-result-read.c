@@ -1,7 +1,8 @@
 /* The way back from ks_result_to_json(). The document may come from anywhere, and what draws a
  * result trusts it, so every value is checked here. */
 #include "model/result/ks-result-json.h"
-#include "present/ks-bottleneck.h"
+
+#include <math.h>
 
 #define MAX_BASELINES 16
 #define MAX_ITEMS 512
@@ -279,6 +280,23 @@ read_time(Reader *reader, const json_t *document, KsResult *result)
   }
 }
 
+static double
+read_amount(const json_t *work, const char *key)
+{
+  double value = ks_json_get_number(work, key);
+
+  return value > 0 && isfinite(value) ? value : 0;
+}
+
+static void
+read_workload(KsResult *result, const json_t *object)
+{
+  const json_t *work = json_object_get(object, "workload");
+
+  result->workload = (KsWorkload){read_amount(work, "bytes"), read_amount(work, "operations"),
+                                  read_amount(work, "launches"), ks_json_get_bool(work, "double")};
+}
+
 static void
 read_result(Reader *reader, const json_t *document, KsResult *result)
 {
@@ -308,7 +326,8 @@ read_result(Reader *reader, const json_t *document, KsResult *result)
   result->options = read_text(reader, document, "options", MAX_TEXT);
   result->source_name = read_required(reader, document, "source_name", MAX_NAME);
   result->source = read_required(reader, document, "source", G_MAXSIZE);
-  ks_bottleneck_read_json(result, document);
+  result->peaks = ks_peaks_from_json(json_object_get(document, "peaks"));
+  read_workload(result, document);
 }
 
 KsResult *

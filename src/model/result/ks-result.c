@@ -1,8 +1,5 @@
 #include "model/result/ks-result.h"
 
-#include "base/ks-text.h"
-#include "model/experiment/ks-experiment-file.h"
-
 #define COMPILE_ALLOWANCE 1.0
 
 const char *const ks_timing_state_keys[] = {
@@ -53,43 +50,6 @@ ks_samples_add(KsSamples *samples, double seconds)
   samples->q3 = quantile(sorted, 0.75);
 }
 
-KsComparison *
-ks_comparison_new(const char *buffer)
-{
-  KsComparison *comparison = g_new0(KsComparison, 1);
-
-  comparison->buffer = g_strdup(buffer);
-  return comparison;
-}
-
-void
-ks_comparison_free(KsComparison *comparison)
-{
-  g_free(comparison->buffer);
-  g_free(comparison->first_place);
-  g_free(comparison);
-}
-
-const KsComparison *
-ks_comparisons_find_mismatch(GPtrArray *comparisons)
-{
-  ks_foreach (KsComparison, comparison, comparisons) {
-    if (!comparison->matches)
-      return comparison;
-  }
-  return NULL;
-}
-
-static KsComparison *
-comparison_copy(const KsComparison *comparison)
-{
-  KsComparison *copy = g_memdup2(comparison, sizeof *comparison);
-
-  copy->buffer = g_strdup(comparison->buffer);
-  copy->first_place = g_strdup(comparison->first_place);
-  return copy;
-}
-
 static void
 step_free(gpointer data)
 {
@@ -115,6 +75,16 @@ ks_timing_new(KsDevice *device, guint threads)
   timing->unpinned.values = values_new();
   timing->steps = g_ptr_array_new_with_free_func(step_free);
   timing->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
+  return timing;
+}
+
+KsTiming *
+ks_timing_new_here(KsDevice *device)
+{
+  KsTiming *timing =
+      ks_timing_new(device, device->kind == KS_DEVICE_CPU ? device->compute_units : 0);
+
+  timing->cores_are_shared = timing->threads > 0 && ks_platform_cores_are_shared();
   return timing;
 }
 
@@ -168,21 +138,6 @@ ks_timing_add_step(KsTiming *timing, const char *kernel)
   return step;
 }
 
-char *
-ks_step_time_dup_memory(const KsStepTime *step)
-{
-  g_autofree char *group = ks_format_bytes(step->local_memory);
-  g_autofree char *item = ks_format_bytes(step->private_memory);
-  /* NVIDIA's driver counts one byte for a kernel that declares no local memory. */
-  gboolean has_local = step->local_memory > 1;
-
-  if (has_local && step->private_memory > 0)
-    return g_strdup_printf(_("%s local a group, %s private an item"), group, item);
-  if (has_local)
-    return g_strdup_printf(_("%s local a group"), group);
-  return step->private_memory > 0 ? g_strdup_printf(_("%s private an item"), item) : NULL;
-}
-
 double
 ks_timing_get_bound(const KsTiming *timing)
 {
@@ -190,29 +145,6 @@ ks_timing_get_bound(const KsTiming *timing)
     return MIN(timing->at_least, timing->total.median);
   /* A runtime such as PoCL finishes compiling inside the first execution. */
   return MAX(timing->at_least - MAX(timing->build, COMPILE_ALLOWANCE), 0);
-}
-
-char *
-ks_timing_dup_label(const KsTiming *timing)
-{
-  if (!ks_timing_is_cpu(timing))
-    return g_strdup(timing->device->name);
-  if (timing->cores_are_shared || timing->threads == 1)
-    return g_strdup_printf(ngettext("%u CPU thread", "%u CPU threads", timing->threads),
-                           timing->threads);
-  return g_strdup_printf(ngettext("%u CPU core", "%u CPU cores", timing->threads), timing->threads);
-}
-
-char *
-ks_timing_dup_detail(const KsTiming *timing)
-{
-  const KsDevice *device = timing->device;
-
-  if (device->kind == KS_DEVICE_CPU)
-    return g_strdup_printf("%s, %s", device->name, device->runtime);
-  if (device->driver_version == NULL || strstr(device->runtime, device->driver_version) != NULL)
-    return g_strdup(device->runtime);
-  return g_strdup_printf("%s %s", device->runtime, device->driver_version);
 }
 
 static void
@@ -284,7 +216,7 @@ ks_result_copy(const KsResult *result)
   ks_foreach (KsResultBuffer, buffer, result->buffers)
     g_ptr_array_add(copy->buffers, g_atomic_rc_box_acquire(buffer));
   ks_foreach (KsComparison, comparison, result->comparisons)
-    g_ptr_array_add(copy->comparisons, comparison_copy(comparison));
+    g_ptr_array_add(copy->comparisons, ks_comparison_copy(comparison));
   ks_foreach (KsNotice, notice, result->notices)
     ks_result_add_notice(copy, notice->severity, notice->code, "%s", notice->text);
   return copy;
@@ -322,14 +254,6 @@ ks_result_unref(KsResult *result)
   g_atomic_rc_box_release_full(result, result_clear);
 }
 
-char *
-ks_result_dup_heading(const KsResult *result)
-{
-  /* Translators: a kernel's name, and the device it ran on. */
-  return g_strdup_printf(C_("heading", "%s on %s"), ks_example_translate(result->title),
-                         result->device->device->name);
-}
-
 KsResultBuffer *
 ks_result_add_buffer(KsResult *result, const char *name, KsRole role)
 {
@@ -364,4 +288,14 @@ ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code, co
   notice->text = g_strdup_vprintf(format, args);
   va_end(args);
   g_ptr_array_add(result->notices, notice);
+}
+
+gboolean
+ks_result_has_notice(const KsResult *result, const char *code)
+{
+  ks_foreach (KsNotice, notice, result->notices) {
+    if (g_str_equal(notice->code, code))
+      return TRUE;
+  }
+  return FALSE;
 }

@@ -1,7 +1,7 @@
 /* What a run measured. Reference counted, and not changed once it has been handed out. */
 #pragma once
 
-#include "array/ks-array.h"
+#include "array/ks-compare.h"
 #include "model/device/ks-device.h"
 #include "model/device/ks-peaks.h"
 #include "model/experiment/ks-experiment.h"
@@ -41,18 +41,6 @@ typedef struct {
   guint64 local_memory, private_memory; /* bytes for a work-group, and for a work-item */
 } KsStepTime;
 
-/* One output of a contender against the same output of the chosen device. */
-typedef struct {
-  char *buffer;
-  gboolean matches;
-  guint64 count, n_different;
-  guint64 first_index; /* of the first value that differs */
-  char *first_place;   /* the same for people: "x 12, y 40" */
-  double first_value, first_expected;
-  double max_difference;
-  double allowed; /* the largest difference that still matches; 0 for integers */
-} KsComparison;
-
 /* The experiment on one device. */
 typedef struct {
   KsDevice *device;
@@ -84,9 +72,13 @@ typedef struct {
   json_t *saved_before, *saved_after; /* in a saved result, what stands for the arrays */
 } KsResultBuffer;
 
+/* The codes of the notices that change what a result means. */
+#define KS_NOTICE_NOTHING_CHANGED "nothing-changed"
+#define KS_NOTICE_NATIVE_IGNORES "native-ignores"
+
 typedef struct {
   KsSeverity severity;
-  char *code; /* stable: "nothing-changed" */
+  char *code; /* stable */
   char *text;
 } KsNotice;
 
@@ -116,12 +108,11 @@ typedef struct {
 
 /* Timings and buffers are reference counted too, so a pending result shares them with the last. */
 KsTiming *ks_timing_new(KsDevice *device, guint threads);
+/* On this computer, with all of a CPU's threads. */
+KsTiming *ks_timing_new_here(KsDevice *device);
 KsTiming *ks_timing_ref(KsTiming *timing);
 void ks_timing_unref(KsTiming *timing);
 KsStepTime *ks_timing_add_step(KsTiming *timing, const char *kernel);
-
-/* "1 KiB local a group, 64 bytes private an item"; NULL if it has neither. */
-char *ks_step_time_dup_memory(const KsStepTime *step);
 
 /* Its median over the sum of all the steps' medians; 0 while there are no samples. */
 double ks_timing_get_step_share(const KsTiming *timing, const KsStepTime *step);
@@ -133,18 +124,6 @@ double ks_timing_get_step_share(const KsTiming *timing, const KsStepTime *step);
 /* How much of a stopped timing's `at_least` can be put down to the kernel; may be 0. */
 double ks_timing_get_bound(const KsTiming *timing);
 
-/* "NVIDIA H200", "16 CPU cores", "1 CPU thread". */
-char *ks_timing_dup_label(const KsTiming *timing);
-
-/* The second line under that: "NVIDIA CUDA 580.159", "AMD EPYC, PoCL 3.1". */
-char *ks_timing_dup_detail(const KsTiming *timing);
-
-KsComparison *ks_comparison_new(const char *buffer);
-void ks_comparison_free(KsComparison *comparison);
-
-/* The first of a list of KsComparison that does not match, or NULL. */
-const KsComparison *ks_comparisons_find_mismatch(GPtrArray *comparisons);
-
 KsResult *ks_result_new(void);
 
 /* A result that can be added to while others read the original. */
@@ -152,12 +131,11 @@ KsResult *ks_result_copy(const KsResult *result);
 KsResult *ks_result_ref(KsResult *result);
 void ks_result_unref(KsResult *result);
 
-/* "Gaussian blur on NVIDIA H200" */
-char *ks_result_dup_heading(const KsResult *result);
 KsResultBuffer *ks_result_add_buffer(KsResult *result, const char *name, KsRole role);
 const KsResultBuffer *ks_result_find_buffer(const KsResult *result, const char *name);
 void ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code,
                           const char *format, ...) G_GNUC_PRINTF(4, 5);
+gboolean ks_result_has_notice(const KsResult *result, const char *code);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTiming, ks_timing_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsResult, ks_result_unref)

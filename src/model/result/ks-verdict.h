@@ -1,4 +1,4 @@
-/* What a result means, in words. The window, the chart and the command line all say the same. */
+/* What a result means: who won, and by how much. */
 #pragma once
 
 #include "model/result/ks-result.h"
@@ -14,28 +14,20 @@ typedef enum {
 } KsOutcome;
 
 typedef struct {
+  const KsResult *result; /* borrowed */
   KsOutcome outcome;
   const KsTiming *baseline; /* the one to chart, owned by the result; may be NULL or unfinished */
   double speedup, kernel_speedup; /* baseline over device; 0 where none is claimed */
   double speedup_at_least;        /* for a baseline that was stopped; otherwise 0 */
   guint64 launches_to_win;        /* on one upload, where only the kernel is faster; otherwise 0 */
-  char *sentence; /* "31× faster than 16 CPU cores, transfers included; outputs match." */
-  GStrv remarks;  /* whole sentences that explain or qualify it, the most important first */
 } KsVerdict;
 
 KsVerdict *ks_verdict_new(const KsResult *result);
-void ks_verdict_free(KsVerdict *verdict);
 
 /* Faster, slower or even: even where the quartile ranges meet or the medians are within 5%. */
 KsOutcome ks_samples_rank(const KsSamples *device, const KsSamples *baseline);
 
-/* The same in words: "31× faster", "1.4× slower", "about as fast". */
-char *ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline);
-
 /* "faster", for JSON. */
 const char *ks_outcome_key(KsOutcome outcome);
 
-/* "out: 12 of 1,024 values differ, by up to 0.5; ..." or "out: all 1,024 values match ...". */
-char *ks_comparison_describe(const KsComparison *comparison);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsVerdict, ks_verdict_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsVerdict, g_free)

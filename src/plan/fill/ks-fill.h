@@ -1,7 +1,7 @@
 /* Between the user's arrays and the bytes a kernel sees. */
 #pragma once
 
-#include "plan/ks-plan.h"
+#include "plan/resolve/ks-planner.h"
 
 /* Whether the file fills the buffer pixel by pixel, rather than value by value. */
 gboolean ks_fill_binds_pixels(const KsPlanBuffer *buffer, const KsArray *array);

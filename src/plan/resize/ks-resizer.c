@@ -4,7 +4,6 @@
 #include "model/experiment/ks-expr.h"
 #include "plan/ks-plan-private.h"
 #include "plan/resize/ks-scale.h"
-#include "studies/sweep/ks-sweep.h"
 
 #include <math.h>
 
@@ -441,7 +440,7 @@ ks_resizer_describe(const KsResizer *self, GPtrArray *sentences)
 {
   g_autoptr(GString) files = g_string_new(NULL), varied = g_string_new(NULL),
                      kept = g_string_new(NULL);
-  g_autofree char *own = ks_sweep_format_size(&self->frame);
+  g_autofree char *own = ks_shape_format(&self->frame);
   GString *text = g_string_new(NULL);
 
   for (guint i = 0; i < self->knobs->len; i++)

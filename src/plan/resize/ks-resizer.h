@@ -3,7 +3,7 @@
  * sides, are made to follow too. */
 #pragma once
 
-#include "plan/ks-plan.h"
+#include "plan/resolve/ks-planner.h"
 
 typedef struct KsResizer KsResizer;
 

@@ -1,7 +1,7 @@
 /* Making an experiment small enough for a simulator, which is thousands of times slower. */
 #pragma once
 
-#include "plan/ks-plan.h"
+#include "plan/resolve/ks-planner.h"
 
 /* Work-items, over all steps and rounds. */
 double ks_plan_count_items(const KsPlan *plan);

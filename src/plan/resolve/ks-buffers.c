@@ -11,17 +11,6 @@
 /* How many __constant arguments OpenCL promises, which may have to share those bytes. */
 #define CONSTANT_TABLES 8
 
-gsize
-ks_extent_get(const KsShape *extent, KsMeaning meaning)
-{
-  guint n = extent->n_axes;
-  gsize width = n > 0 ? extent->size[n - 1] : 1, height = n > 1 ? extent->size[n - 2] : 1;
-  gsize count = ks_shape_count(extent);
-  const gsize sizes[] = {width, height, count / MAX(width * height, 1), count};
-
-  return sizes[meaning];
-}
-
 static const char *
 name_element(const KsPlanBuffer *buffer)
 {

@@ -156,9 +156,8 @@ check_local(const KsPlanField *site)
   if (kernel->required_local[0] > 0 || product(step->local) <= kernel->max_group_size)
     return TRUE;
 
-  /* NVIDIA's driver says 256 for kernels that run well with 1024, so there it is only a warning. */
   g_autofree char *promised = ks_format_count(kernel->max_group_size);
-  if (strstr(device->runtime, "NVIDIA") == NULL)
+  if (!device->understates_group_size)
     return ks_plan_field_report(
         site, KS_SEVERITY_ERROR,
         _("That is %s work-items in a group, and this kernel can have only %s on "

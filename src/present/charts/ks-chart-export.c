@@ -6,6 +6,8 @@
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
 #include "present/charts/ks-page.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
@@ -51,8 +53,9 @@ static char *
 dup_notes(const KsResult *result, const KsVerdict *verdict)
 {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
 
-  g_strv_builder_addv(builder, (const char **)verdict->remarks);
+  g_strv_builder_addv(builder, (const char **)remarks);
   ks_foreach (KsNotice, notice, result->notices) {
     if (notice->severity != KS_SEVERITY_NOTE)
       g_strv_builder_add(builder, notice->text);
@@ -69,6 +72,7 @@ draw_page(gconstpointer data, cairo_t *cr)
   const KsResult *result = data;
   const KsCanvas canvas = {cr};
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_autofree char *title = ks_result_dup_heading(result);
   g_autofree char *notes = dup_notes(result, verdict);
   g_autofree char *method = ks_chart_describe_method(result);
@@ -79,7 +83,7 @@ draw_page(gconstpointer data, cairo_t *cr)
   y += ks_canvas_paragraph(&canvas, KS_PAGE_MARGIN, y, title,
                            (KsTextStyle){.size = 15, .ink = KS_INK_DIM, .width = TEXT_WIDTH}) +
        4;
-  y += ks_canvas_paragraph(&canvas, KS_PAGE_MARGIN, y, verdict->sentence,
+  y += ks_canvas_paragraph(&canvas, KS_PAGE_MARGIN, y, sentence,
                            (KsTextStyle){.size = 22, .bold = TRUE, .width = TEXT_WIDTH}) +
        20;
 

@@ -3,6 +3,8 @@
 #include "base/ks-text.h"
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
+#include "present/ks-verdict-text.h"
+#include "run/ks-timing-names.h"
 
 enum {
   TOTAL,

@@ -7,6 +7,8 @@
 #include "present/history/ks-buffer-previews.h"
 #include "present/history/ks-line-diff.h"
 #include "present/ks-result-tables.h"
+#include "present/ks-verdict-text.h"
+#include "run/ks-timing-names.h"
 
 /* The quartiles of fewer samples say little about the noise. */
 #define MIN_SAMPLES 5
@@ -70,6 +72,7 @@ compare_times(const KsResult *earlier, const KsResult *later, const KsVerdict *w
               const KsVerdict *is)
 {
   const KsTiming *a = earlier->device, *b = later->device;
+  g_autofree char *before = ks_verdict_dup_sentence(was), *after = ks_verdict_dup_sentence(is);
   KsTable *table = table_new();
 
   g_ptr_array_add(table->columns, g_strdup(_("Change")));
@@ -81,7 +84,7 @@ compare_times(const KsResult *earlier, const KsResult *later, const KsVerdict *w
   add_first_run(table, a->first_run, b->first_run);
   if (was->baseline != NULL && is->baseline != NULL)
     add_time(table, _("Baseline"), FALSE, &was->baseline->total, &is->baseline->total);
-  ks_table_add(table, _("Verdict"), FALSE, (const char *[]){was->sentence, is->sentence, NULL});
+  ks_table_add(table, _("Verdict"), FALSE, (const char *[]){before, after, NULL});
   return table;
 }
 

@@ -4,6 +4,7 @@
 #include "model/result/ks-result-json.h"
 #include "present/history/ks-buffer-previews.h"
 #include "present/history/ks-preview-json.h"
+#include "present/ks-result-document.h"
 
 #define MAX_MEGABYTES 32
 
@@ -54,7 +55,8 @@ json_t *
 ks_saved_document_new(KsResult *result, KsKeep keep)
 {
   KS_USE_PLAIN_NUMBERS();
-  json_t *document = ks_result_to_json(result), *buffers = json_object_get(document, "buffers");
+  json_t *document = ks_result_document_new(result),
+         *buffers = json_object_get(document, "buffers");
   g_autoptr(GPtrArray) previews = ks_buffer_previews_list(result);
   json_t *buffer;
   size_t i;
@@ -72,7 +74,7 @@ ks_saved_document_new(KsResult *result, KsKeep keep)
 
   /* The remarks quote those messages. */
   g_autoptr(KsResult) hidden = ks_result_from_json(document, "", NULL);
-  g_autoptr(json_t) again = hidden != NULL ? ks_result_to_json(hidden) : NULL;
+  g_autoptr(json_t) again = hidden != NULL ? ks_result_document_new(hidden) : NULL;
   if (json_object_set(document, "verdict", json_object_get(again, "verdict")) != 0)
     json_object_del(document, "verdict");
   return document;

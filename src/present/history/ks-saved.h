@@ -11,7 +11,7 @@ typedef enum {
   KS_KEEP_HASHES = 1 << 1,
 } KsKeep;
 
-/* The document of ks_result_to_json(), with what `keep` asks for and with no folder's name. */
+/* The document of ks_result_document_new(), with what `keep` asks for and with no folder's name. */
 json_t *ks_saved_document_new(KsResult *result, KsKeep keep);
 
 /* `name` is the file's, for messages. */

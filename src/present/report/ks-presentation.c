@@ -2,6 +2,8 @@
 
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
 
 #include <math.h>
 
@@ -113,6 +115,7 @@ ks_presentation_draw(const KsResult *result, GPtrArray *previews, const KsCanvas
                      double width, double height)
 {
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_autofree char *heading = ks_result_dup_heading(result);
   const KsBufferPreview *input = previews != NULL ? choose(previews, FALSE) : NULL;
   const KsBufferPreview *output = previews != NULL ? choose(previews, TRUE) : NULL;
@@ -124,7 +127,7 @@ ks_presentation_draw(const KsResult *result, GPtrArray *previews, const KsCanvas
   cairo_scale(canvas->cr, scale, scale);
   ks_canvas_text(canvas, MARGIN, MARGIN + 2, heading,
                  (KsTextStyle){.size = 20, .bold = TRUE, .ink = KS_INK_DEVICE, .width = box.width});
-  box.y += draw_sentence(canvas, verdict->sentence, box.y, box.width);
+  box.y += draw_sentence(canvas, sentence, box.y, box.width);
   box.y += draw_warning(canvas, result, box.y, box.width) + GAP;
   box.height = fmax(height / scale - box.y - GAP, LEAST_HEIGHT / 4.0);
 

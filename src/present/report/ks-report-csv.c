@@ -1,7 +1,7 @@
 /* Every sample, a row each. The headings and the figures' names are keys, and are not translated.
  */
+#include "present/ks-csv.h"
 #include "present/report/ks-report-private.h"
-#include "present/studies/ks-sheet.h"
 
 typedef struct {
   GString *out;

@@ -178,7 +178,7 @@ ks_report_write_html(const KsReport *report, GString *out)
       C_("language", "en"), report->heading);
   g_string_append_printf(out, "<style>%s</style>\n</head>\n<body>\n<main>\n", style);
   put(out, "<p class=\"heading\">%s</p>\n<h1>%s</h1>\n<p class=\"dim\">%s</p>\n", report->heading,
-      report->verdict->sentence, report->byline);
+      report->sentence, report->byline);
   ks_foreach (char, warning, report->warnings)
     put(out, "<p class=\"warning\">%s</p>\n", warning);
 

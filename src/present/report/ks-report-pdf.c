@@ -250,8 +250,7 @@ put_report(Pages *pages, const KsReport *report)
   ks_canvas_fill(&pages->canvas, KS_INK_DEVICE, MARGIN, MARGIN - 18, WIDTH, 4);
   put_text(pages, report->heading,
            (KsTextStyle){.size = 14, .bold = TRUE, .ink = KS_INK_DEVICE, .width = WIDTH});
-  put_text(pages, report->verdict->sentence,
-           (KsTextStyle){.size = 24, .bold = TRUE, .width = WIDTH});
+  put_text(pages, report->sentence, (KsTextStyle){.size = 24, .bold = TRUE, .width = WIDTH});
   put_text(pages, report->byline, small);
   put_notes(pages, report->warnings, KS_INK_BASELINE);
   put_chart(pages);

@@ -10,8 +10,9 @@ typedef struct {
   const KsResult *result; /* a saved one */
   KsVerdict *verdict;
   KsBottleneck *bottleneck;
-  char *heading, *byline;
-  GPtrArray *warnings, *notes; /* text, owned by the result, the verdict and the limit */
+  char *heading, *sentence, *byline;
+  GStrv remarks;
+  GPtrArray *warnings, *notes; /* text, owned by the result, the remarks and the bottleneck */
   GPtrArray *previews;
   KsTable *figures, *machine, *settings;
   char *checks;

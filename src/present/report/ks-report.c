@@ -7,6 +7,8 @@
 #include "present/charts/ks-chart.h"
 #include "present/history/ks-saved.h"
 #include "present/ks-result-tables.h"
+#include "present/ks-result-text.h"
+#include "present/ks-verdict-text.h"
 #include "present/report/ks-report-private.h"
 
 typedef struct {
@@ -66,9 +68,11 @@ report_init(KsReport *report, const KsResult *result)
   report->verdict = ks_verdict_new(result);
   report->heading = ks_result_dup_heading(result);
   report->byline = g_strjoin(" · ", date, result->software, NULL);
+  report->sentence = ks_verdict_dup_sentence(report->verdict);
+  report->remarks = ks_verdict_dup_remarks(report->verdict);
   report->warnings = g_ptr_array_new();
   report->notes = g_ptr_array_new();
-  for (char **remark = report->verdict->remarks; *remark != NULL; remark++)
+  for (char **remark = report->remarks; *remark != NULL; remark++)
     g_ptr_array_add(report->notes, *remark);
   ks_foreach (KsNotice, notice, result->notices)
     g_ptr_array_add(notice->severity == KS_SEVERITY_NOTE ? report->notes : report->warnings,
@@ -94,7 +98,9 @@ report_init(KsReport *report, const KsResult *result)
 static void
 report_clear(KsReport *report)
 {
-  ks_verdict_free(report->verdict);
+  g_free(report->verdict);
+  g_free(report->sentence);
+  g_strfreev(report->remarks);
   ks_bottleneck_free(report->bottleneck);
   g_free(report->heading);
   g_free(report->byline);

@@ -1,6 +1,8 @@
 /* A bar for each device, on one linear scale, with the kernel's part of it in the strong colour. */
 #include "base/ks-text.h"
+#include "present/studies/ks-ranking-text.h"
 #include "present/studies/ks-study-presenter.h"
+#include "run/ks-timing-names.h"
 #include "studies/all-devices/ks-ranking.h"
 
 #define LEGEND_HEIGHT 30

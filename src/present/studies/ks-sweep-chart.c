@@ -1,5 +1,6 @@
 /* Time against size, on log axes. Shapes and dashes tell the lines apart, as well as colours. */
 #include "present/studies/ks-study-presenter.h"
+#include "present/studies/ks-sweep-text.h"
 #include "studies/sweep/ks-sweep.h"
 
 #include <math.h>
@@ -105,7 +106,7 @@ draw_size_axis(const Plot *plot)
 
   for (guint i = points->len; i-- > 0;) {
     const KsSweepPoint *point = points->pdata[i];
-    g_autofree char *label = ks_sweep_format_size(&point->size);
+    g_autofree char *label = ks_shape_format(&point->size);
     double x = round(x_of(plot, &point->size));
     double width = ks_canvas_measure(plot->canvas, label, tick_style);
     double start = MIN(x - width / 2, plot->width - width);

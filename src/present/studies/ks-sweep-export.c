@@ -2,6 +2,10 @@
 #include "model/result/ks-result-json.h"
 
 #include "base/ks-locale.h"
+#include "present/ks-csv.h"
+#include "present/studies/ks-sheet.h"
+#include "present/studies/ks-sweep-text.h"
+#include "run/ks-timing-names.h"
 #include "studies/sweep/ks-sweep.h"
 
 static const char *
@@ -13,9 +17,11 @@ outcome_key(const KsSweepPoint *point)
 static json_t *
 point_to_json(const KsSweepPoint *point)
 {
+  g_autofree char *problem = ks_sweep_point_dup_problem(point);
+
   return json_pack("{so sI ss so so? so? so? so?}", "shape", ks_shape_to_json(&point->size),
                    "count", (json_int_t)ks_shape_count(&point->size), "outcome", outcome_key(point),
-                   "problem", ks_json_text(point->problem), "speedup",
+                   "problem", ks_json_text(problem), "speedup",
                    point->speedup > 0 ? json_real(point->speedup) : NULL, "launches_to_win",
                    point->launches_to_win > 0 ? json_integer((json_int_t)point->launches_to_win)
                                               : NULL,
@@ -73,6 +79,7 @@ ks_sweep_to_csv(const KsSweep *sweep)
                    "baseline_kernel_s,baseline_kernel_q1_s,baseline_kernel_q3_s,problem\n");
 
   ks_foreach (KsSweepPoint, point, sweep->points) {
+    g_autofree char *problem = ks_sweep_point_dup_problem(point);
     g_autofree char *baseline =
         point->baseline != NULL ? ks_timing_dup_detail(point->baseline) : NULL;
 
@@ -87,7 +94,7 @@ ks_sweep_to_csv(const KsSweep *sweep)
     ks_csv_add_timing(csv, point->device);
     ks_csv_add_text(csv, baseline);
     ks_csv_add_timing(csv, point->baseline);
-    ks_csv_add_text(csv, point->problem);
+    ks_csv_add_text(csv, problem);
     ks_csv_end_row(csv);
   }
   return g_string_free(csv, FALSE);

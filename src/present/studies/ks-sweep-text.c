@@ -1,21 +1,18 @@
-/* A sweep in words. */
+#include "present/studies/ks-sweep-text.h"
+
 #include "base/ks-text.h"
 #include "model/experiment/ks-experiment-file.h"
+#include "present/ks-verdict-text.h"
+#include "run/ks-timing-names.h"
 #include "studies/sweep/ks-sweep.h"
 
 /* The table and the JSON have the rest. */
 #define MAX_PROBLEMS 2
 
 char *
-ks_sweep_format_size(const KsShape *size)
-{
-  return size->n_axes == 1 ? ks_format_count(size->size[0]) : ks_shape_to_string(size);
-}
-
-char *
 ks_crossing_dup_label(const KsCrossing *crossing)
 {
-  g_autofree char *size = ks_sweep_format_size(&crossing->size);
+  g_autofree char *size = ks_shape_format(&crossing->size);
 
   /* Translators: %s is a size, such as "700 × 700". */
   return crossing->is_tie ? g_steal_pointer(&size) : g_strdup_printf(_("roughly %s"), size);
@@ -49,8 +46,7 @@ static char *
 dup_range(const KsSweep *sweep)
 {
   const KsSweepPoint *first = find_verified(sweep, FALSE), *last = find_verified(sweep, TRUE);
-  g_autofree char *from = ks_sweep_format_size(&first->size),
-                  *to = ks_sweep_format_size(&last->size);
+  g_autofree char *from = ks_shape_format(&first->size), *to = ks_shape_format(&last->size);
 
   return first == last ? g_strdup_printf(_("at %s, the only size compared"), from)
                        : g_strdup_printf(_("from %s to %s"), from, to);
@@ -116,8 +112,8 @@ dup_rank(const KsSweepPoint *point)
 static void
 explain_crossing(KsSheet *sheet, const KsCrossing *crossing)
 {
-  g_autofree char *small = ks_sweep_format_size(&crossing->before->size);
-  g_autofree char *large = ks_sweep_format_size(&crossing->after->size);
+  g_autofree char *small = ks_shape_format(&crossing->before->size);
+  g_autofree char *large = ks_shape_format(&crossing->after->size);
   g_autofree char *before = dup_rank(crossing->before), *after = dup_rank(crossing->after);
 
   /* Translators: as in "It is 2× slower at 512 × 512 and 3× faster at 1,024 × 1,024". */
@@ -140,7 +136,7 @@ explain_launches(KsSheet *sheet, const KsSweep *sweep)
   if (largest == NULL)
     return;
 
-  g_autofree char *size = ks_sweep_format_size(&largest->size);
+  g_autofree char *size = ks_shape_format(&largest->size);
   g_autofree char *count = ks_format_count(largest->launches_to_win);
   ks_sheet_remark(sheet,
                   ngettext("At %s the kernel alone is faster: about %s launch on one upload would "
@@ -162,7 +158,7 @@ flag_disturbance(KsSheet *sheet, const KsSweep *sweep)
       continue;
     if (last != NULL && (2 * point->device->total.q3 < last->device->total.q1 ||
                          2 * point->baseline->total.q3 < last->baseline->total.q1)) {
-      g_autofree char *size = ks_sweep_format_size(&last->size);
+      g_autofree char *size = ks_shape_format(&last->size);
 
       ks_sheet_remark(sheet,
                       _("%s took far longer than the next larger size, so treat it with doubt. If "
@@ -174,17 +170,35 @@ flag_disturbance(KsSheet *sheet, const KsSweep *sweep)
   }
 }
 
+char *
+ks_sweep_point_dup_problem(const KsSweepPoint *point)
+{
+  if (point->result == NULL)
+    return g_strdup(point->failure);
+  if (ks_sweep_point_is_verified(point))
+    return NULL;
+
+  g_autoptr(KsVerdict) verdict = ks_verdict_new(point->result);
+  const char *cause = NULL;
+  ks_foreach (KsTiming, baseline, point->result->baselines) {
+    if (verdict->baseline == NULL && baseline->problem != NULL)
+      cause = baseline->problem;
+  }
+  return cause != NULL ? g_strdup(cause) : ks_verdict_dup_sentence(verdict);
+}
+
 static void
 explain_problems(KsSheet *sheet, const KsSweep *sweep)
 {
   guint n_told = 0;
 
   ks_foreach (KsSweepPoint, point, sweep->points) {
-    if (point->problem != NULL && n_told++ < MAX_PROBLEMS) {
-      g_autofree char *size = ks_sweep_format_size(&point->size);
+    g_autofree char *problem = ks_sweep_point_dup_problem(point);
 
-      ks_sheet_remark(sheet, _("At %s: %.*s"), size, (int)strcspn(point->problem, "\n"),
-                      point->problem);
+    if (problem != NULL && n_told++ < MAX_PROBLEMS) {
+      g_autofree char *size = ks_shape_format(&point->size);
+
+      ks_sheet_remark(sheet, _("At %s: %.*s"), size, (int)strcspn(problem, "\n"), problem);
     }
   }
 }
@@ -240,19 +254,21 @@ fill_table(KsSheet *sheet, const KsSweep *sweep)
   g_autofree char *opponent = ks_sweep_dup_label(sweep, TRUE);
   g_autofree char *own = on_cpu ? ks_sweep_dup_label(sweep, FALSE) : g_strdup(_("With transfers"));
 
+  sheet->table->corner = _("Size");
   /* A CPU has no transfers, so its rows end early. */
-  ks_sheet_add_row(sheet,
-                   (const char *[]){_("Size"), opponent, own, _("Result"),
-                                    on_cpu ? NULL : _("Kernel"), _("Launches to win"), NULL});
+  ks_table_add_columns(sheet->table,
+                       (const char *[]){opponent, own, _("Result"), on_cpu ? NULL : _("Kernel"),
+                                        _("Launches to win"), NULL});
   ks_foreach (KsSweepPoint, point, sweep->points) {
-    g_autofree char *size = ks_sweep_format_size(&point->size), *rank = dup_rank(point);
+    g_autofree char *size = ks_shape_format(&point->size), *rank = dup_rank(point);
     g_autofree char *total = ks_sheet_dup_time(point->device, FALSE);
     g_autofree char *kernel = ks_sheet_dup_time(point->device, TRUE);
     g_autofree char *baseline = ks_sheet_dup_time(point->baseline, FALSE);
     g_autofree char *launches = ks_format_count(point->launches_to_win);
 
-    ks_sheet_add_row(sheet, (const char *[]){size, baseline, total, rank, on_cpu ? NULL : kernel,
-                                             point->launches_to_win > 0 ? launches : "–", NULL});
+    ks_table_add(sheet->table, size, FALSE,
+                 (const char *[]){baseline, total, rank, kernel,
+                                  point->launches_to_win > 0 ? launches : "–"});
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "array/ks-compare.h"
 #include "array/ks-convert.h"
-#include "plan/fill/ks-structs.h"
+#include "plan/ks-plan.h"
 
 static KsComparison *
 compare_fractions(const KsPlanBuffer *buffer, const KsArray *actual, const KsArray *expected)

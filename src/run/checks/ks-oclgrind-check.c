@@ -3,8 +3,7 @@
 #include "run/checks/ks-oclgrind-check.h"
 
 #include "base/ks-text.h"
-#include "plan/fill/ks-fill.h"
-#include "plan/resize/ks-smaller.h"
+#include "plan/ks-plan.h"
 #include "run/checks/ks-oclgrind-log.h"
 #include "run/ks-build.h"
 #include "run/ks-device-run.h"

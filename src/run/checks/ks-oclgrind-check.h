@@ -4,7 +4,7 @@
 
 #include "model/device/ks-device.h"
 #include "model/program/ks-program.h"
-#include "plan/ks-inputs.h"
+#include "plan/ks-plan.h"
 
 typedef struct {
   const KsExperiment *experiment; /* its time limit covers the whole simulation */

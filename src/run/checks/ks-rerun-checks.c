@@ -2,7 +2,7 @@
 
 #include "array/ks-compare.h"
 #include "base/ks-text.h"
-#include "plan/fill/ks-fill.h"
+#include "plan/ks-plan.h"
 #include "run/ks-watchdog.h"
 #include "source/ks-include-expander.h"
 
@@ -83,8 +83,6 @@ rerun(Search *search, GPtrArray *contents, int blank_zone)
   search->cost = ks_now() - start;
   return search->failure == NULL ? g_steal_pointer(&outputs) : NULL;
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsComparison, ks_comparison_free)
 
 /* The first output that differs beyond the tolerance; NULL if none does, or `outputs` is NULL. */
 static KsComparison *

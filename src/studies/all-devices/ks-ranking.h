@@ -1,8 +1,7 @@
 /* One experiment, at one size and on the same data, on every device. */
 #pragma once
 
-#include "base/ks-json.h"
-#include "present/studies/ks-sheet.h"
+#include "model/result/ks-result.h"
 
 #define KS_RANKING_VERSION 1
 
@@ -23,13 +22,5 @@ void ks_ranking_free(KsRanking *ranking);
 /* Whether its outputs match another device's. */
 gboolean ks_ranking_is_verified(const KsRanking *ranking, const KsTiming *timing);
 gboolean ks_ranking_differs(const KsRanking *ranking);
-
-/* "match", "differ", "failed" and the like: translated, or else as a key. */
-const char *ks_ranking_get_status(const KsRanking *ranking, const KsTiming *timing,
-                                  gboolean translated);
-
-KsSheet *ks_ranking_describe(const KsRanking *ranking);
-json_t *ks_ranking_to_json(const KsRanking *ranking);
-char *ks_ranking_to_csv(const KsRanking *ranking);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsRanking, ks_ranking_free)

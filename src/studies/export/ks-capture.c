@@ -1,7 +1,6 @@
 #include "studies/export/ks-capture.h"
 
-#include "model/result/ks-verdict.h"
-#include "plan/fill/ks-fill.h"
+#include "plan/ks-plan.h"
 #include "run/checks/ks-compare-buffer.h"
 #include "run/ks-build.h"
 #include "run/ks-device-run.h"

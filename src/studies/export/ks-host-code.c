@@ -1,7 +1,7 @@
 /* The code that makes each buffer and checks each output. */
 #include "studies/export/ks-host-code.h"
 
-#include "plan/fill/ks-fill.h"
+#include "plan/ks-plan.h"
 #include "studies/export/ks-c-text.h"
 
 char *

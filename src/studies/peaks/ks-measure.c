@@ -40,20 +40,6 @@ ks_measurement_to_json(const KsMeasurement *measurement, const KsDevice *device)
 }
 
 static gboolean
-applies(const KsDevice *device, KsPeak peak)
-{
-  return peak != KS_PEAK_FP64 || device->has_fp64;
-}
-
-char *
-ks_measure_dup_value(const KsDevice *device, const KsPeaks *peaks, KsPeak peak)
-{
-  if (peaks->best[peak] > 0)
-    return ks_peak_format(peak, peaks->best[peak]);
-  return g_strdup(applies(device, peak) ? _("Not measured") : _("Not supported"));
-}
-
-static gboolean
 measure_one(KsWorker **worker, const KsDevice *device, KsPeak peak, KsPeaks *peaks,
             GCancellable *cancellable, GError **error)
 {
@@ -87,7 +73,7 @@ ks_measure(const KsDevice *device, KsMeasureFunc on_progress, gpointer data,
   for (KsPeak peak = 0; peak < KS_N_PEAKS && !g_cancellable_is_cancelled(cancellable); peak++) {
     g_autoptr(GError) error = NULL;
 
-    if (!applies(device, peak))
+    if (!ks_peak_applies(peak, device))
       continue;
     on_progress(measurement, peak, data);
 

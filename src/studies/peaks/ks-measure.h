@@ -20,7 +20,4 @@ KsMeasurement *ks_measurement_copy(const KsMeasurement *measurement);
 json_t *ks_measurement_to_json(const KsMeasurement *measurement, const KsDevice *device);
 void ks_measurement_free(KsMeasurement *measurement);
 
-/* What stands in a figure's row: its value, or why it has none. */
-char *ks_measure_dup_value(const KsDevice *device, const KsPeaks *peaks, KsPeak peak);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsMeasurement, ks_measurement_free)

@@ -1,6 +1,6 @@
 #include "studies/sweep/ks-run-sweep.h"
 
-#include "plan/resize/ks-resizer.h"
+#include "plan/ks-plan.h"
 #include "run/ks-build.h"
 #include "run/ks-watchdog.h"
 
@@ -176,7 +176,7 @@ run_resized(Sweeper *self, KsResized *resized, GError **error)
   KsExperiment *experiment = resized->experiment;
 
   g_free(self->label);
-  self->label = ks_sweep_format_size(&resized->size);
+  self->label = ks_shape_format(&resized->size);
   experiment->timeout = MIN(experiment->timeout, MAX(self->deadline - ks_now(), LEAST_TIMEOUT));
   if (!ks_plan_check(resized->plan, error))
     return NULL;

@@ -7,7 +7,8 @@ point_clear(gpointer data)
 {
   KsSweepPoint *point = data;
 
-  g_free(point->problem);
+  g_free(point->failure);
+  g_clear_pointer(&point->result, ks_result_unref);
   g_clear_pointer(&point->device, ks_timing_unref);
   g_clear_pointer(&point->baseline, ks_timing_unref);
 }
@@ -53,7 +54,7 @@ ks_sweep_free(KsSweep *sweep)
 }
 
 const KsSweepPoint *
-ks_sweep_add(KsSweep *sweep, const KsShape *size, const KsResult *result, const char *problem)
+ks_sweep_add(KsSweep *sweep, const KsShape *size, const KsResult *result, const char *failure)
 {
   KsSweepPoint *point = g_atomic_rc_box_new0(KsSweepPoint);
 
@@ -61,23 +62,19 @@ ks_sweep_add(KsSweep *sweep, const KsShape *size, const KsResult *result, const 
   point->size = *size;
   point->outcome = KS_OUTCOME_UNVERIFIED;
   if (result == NULL) {
-    point->problem = g_strdup(problem);
+    point->failure = g_strdup(failure);
     return point;
   }
 
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  point->result = ks_result_copy(result);
+  g_ptr_array_set_size(point->result->buffers, 0);
   point->device = ks_timing_ref(result->device);
   if (verdict->baseline != NULL)
     point->baseline = ks_timing_ref((KsTiming *)verdict->baseline);
   point->outcome = verdict->outcome;
   point->speedup = verdict->speedup;
   point->launches_to_win = verdict->launches_to_win;
-  if (!ks_sweep_point_is_verified(point))
-    point->problem = g_strdup(verdict->sentence);
-  ks_foreach (KsTiming, baseline, result->baselines) {
-    if (verdict->baseline == NULL && baseline->problem != NULL)
-      ks_set_string(&point->problem, baseline->problem);
-  }
   return point;
 }
 

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "model/result/ks-verdict.h"
-#include "present/studies/ks-sheet.h"
 
 #define KS_SWEEP_VERSION 1
 
 /* One size. It holds no data, so a long sweep needs no more memory than its largest run. */
 typedef struct {
   KsShape size;
-  char *problem;               /* why it has no times, or how the outputs differ; or NULL */
+  char *failure;               /* why it has no times, or NULL */
+  KsResult *result;            /* without its buffers; NULL if it failed */
   KsTiming *device, *baseline; /* NULL if it failed; the baseline may be NULL or unfinished */
   KsOutcome outcome;           /* these three as in KsVerdict */
   double speedup;
@@ -38,9 +38,9 @@ KsSweep *ks_sweep_new(KsDevice *device);
 KsSweep *ks_sweep_copy(const KsSweep *sweep);
 void ks_sweep_free(KsSweep *sweep);
 
-/* Takes `result`'s figures; with none, the size failed because of `problem`. */
+/* Takes `result`'s figures; with none, the size failed because of `failure`. */
 const KsSweepPoint *ks_sweep_add(KsSweep *sweep, const KsShape *size, const KsResult *result,
-                                 const char *problem);
+                                 const char *failure);
 
 #define ks_sweep_point_is_verified(point) ((point)->speedup > 0)
 
@@ -67,17 +67,5 @@ typedef struct {
 
 /* `crossings` gets a GArray of KsCrossing, smallest first. */
 KsWins ks_sweep_judge(const KsSweep *sweep, GArray **crossings);
-
-/* ks-sweep-text.c */
-char *ks_sweep_format_size(const KsShape *size);
-char *ks_crossing_dup_label(const KsCrossing *crossing);
-KsSheet *ks_sweep_describe(const KsSweep *sweep);
-
-/* What the chart and the table call a side: "NVIDIA H200", "16 CPU cores". */
-char *ks_sweep_dup_label(const KsSweep *sweep, gboolean baseline);
-
-/* ks-sweep-export.c */
-json_t *ks_sweep_to_json(const KsSweep *sweep);
-char *ks_sweep_to_csv(const KsSweep *sweep);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsSweep, ks_sweep_free)

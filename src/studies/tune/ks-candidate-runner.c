@@ -1,8 +1,7 @@
 #include "studies/tune/ks-candidate-runner.h"
 
 #include "base/ks-text.h"
-#include "model/result/ks-verdict.h"
-#include "plan/ks-variant.h"
+#include "plan/ks-plan.h"
 #include "run/checks/ks-compare-buffer.h"
 #include "run/ks-build.h"
 #include "run/ks-watchdog.h"

@@ -1,6 +1,6 @@
 #include "studies/tune/ks-search-space.h"
 
-#include "plan/ks-variant.h"
+#include "plan/ks-plan.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "studies/tune/ks-search.h"
 
 #include "model/result/ks-verdict.h"
-#include "plan/ks-variant.h"
+#include "plan/ks-plan.h"
 #include "studies/tune/ks-search-space.h"
 
 #define MAX_PASSES 3

@@ -1,7 +1,7 @@
 #include "studies/tune/ks-tune.h"
 
 #include "base/ks-text.h"
-#include "plan/ks-variant.h"
+#include "plan/ks-plan.h"
 #include "run/ks-native-request.h"
 #include "run/ks-watchdog.h"
 #include "studies/tune/ks-search-space.h"

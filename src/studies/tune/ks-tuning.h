@@ -1,4 +1,4 @@
-/* What tuning found: every candidate on each device, the winners, and what to say about them. */
+/* What tuning found: every candidate on each device, and the winners. */
 #pragma once
 
 #include "model/result/ks-result.h"
@@ -46,9 +46,6 @@ void ks_candidate_free(KsCandidate *candidate);
 /* The final's samples if it has any, else the search's. */
 const KsSamples *ks_candidate_get_time(const KsCandidate *candidate);
 
-/* "Best", "Starting point", "Outputs differ"...; "" for an ordinary one. */
-const char *ks_candidate_get_status(const KsCandidate *candidate, const KsSearch *search);
-
 /* Takes `start`. */
 KsSearch *ks_tuning_add_search(KsTuning *tuning, KsDevice *device, KsCandidate *start);
 
@@ -61,9 +58,6 @@ GPtrArray *ks_search_sort(const KsSearch *search);
 /* As a share of the fastest verified candidate's; 0 for one that is not verified. */
 double ks_search_get_speed(const KsSearch *search, const KsCandidate *candidate);
 
-/* "The kernel is 1.4× faster with ROWS = 4; outputs match." */
-char *ks_search_describe(const KsSearch *search);
-
 KsTuning *ks_tuning_new(void);
 KsTuning *ks_tuning_copy(const KsTuning *tuning);
 void ks_tuning_free(KsTuning *tuning);
@@ -73,8 +67,6 @@ gboolean ks_tuning_has_gain(const KsTuning *tuning);
 
 /* Gives the experiment the device's best setting, and its CPU baseline the CPU's. */
 void ks_tuning_apply(const KsTuning *tuning, KsExperiment *experiment);
-
-json_t *ks_tuning_to_json(const KsTuning *tuning);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsCandidate, ks_candidate_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTuning, ks_tuning_free)

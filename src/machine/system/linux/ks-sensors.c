@@ -1,5 +1,4 @@
 /* A card's sensors in sysfs, as amdgpu, i915 and xe publish them. */
-#include "machine/facts/ks-readings.h"
 #include "machine/system/linux/ks-linux.h"
 
 #include <math.h>

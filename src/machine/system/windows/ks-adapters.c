@@ -1,6 +1,5 @@
 /* The graphics and compute cards, from the configuration manager. Instance IDs may hold a serial
  * number, so they stay out of the facts. */
-#include "machine/facts/ks-properties.h"
 #include "machine/system/windows/ks-windows.h"
 
 /* After this, the headers below define their keys as well as declaring them. */

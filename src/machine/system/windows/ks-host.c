@@ -1,5 +1,4 @@
 /* Windows itself: its version, the processor, the watchdog and the compatibility pack. */
-#include "machine/facts/ks-readings.h"
 #include "machine/system/windows/ks-windows.h"
 
 #define WATCHDOG_KEY L"SYSTEM\\CurrentControlSet\\Control\\GraphicsDrivers"

@@ -47,4 +47,4 @@ run(KsNativeJob *job)
 }
 
 const KsNative ks_native_histogram = {
-    "histogram", {"image"}, "counts", {"low", "high", "scale"}, run};
+    "histogram", {"image"}, "counts", {"low", "high", "scale"}, run, .counts = TRUE};

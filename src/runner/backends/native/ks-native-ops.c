@@ -30,8 +30,7 @@ open_buffer(const json_t *buffer, gboolean is_output, KsNativeArray *plane, GErr
 
   if (!ks_shape_from_json(json_object_get(buffer, "shape"), &shape) ||
       ks_json_get_int(buffer, "longest") > G_MAXINT / 2 ||
-      dtype !=
-          (is_output && g_str_equal(session.native->name, "histogram") ? KS_UINT32 : KS_FLOAT32)) {
+      dtype != (is_output && session.native->counts ? KS_UINT32 : KS_FLOAT32)) {
     fail_to_fit(error);
     return NULL;
   }

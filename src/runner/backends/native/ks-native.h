@@ -32,6 +32,7 @@ typedef struct {
   const char *values[4];          /* its kernels' arguments, or its parameters */
   /* FALSE if the sizes or values are not those of the example. */
   gboolean (*run)(KsNativeJob *job);
+  gboolean counts; /* its output holds uint, and not float */
 } KsNative;
 
 extern const KsNative ks_native_vector_add, ks_native_gaussian, ks_native_gaussian_3d,

@@ -22,6 +22,7 @@ opencl_lib = static_library('ks-opencl',
   'peaks/ks-peak-bench.c',
   'peaks/ks-transfer.c',
   'loader' / platform / 'ks-cl-load.c',
+  c_pch: base_pch,
   dependencies: opencl_deps,
 )
 opencl_dep = declare_dependency(link_with: opencl_lib, dependencies: opencl_deps)

@@ -1,0 +1,46 @@
+#include "present/ks-result-document.h"
+
+#include "base/ks-locale.h"
+#include "model/result/ks-result-json.h"
+#include "model/result/ks-verdict.h"
+#include "present/ks-bottleneck.h"
+#include "present/ks-verdict-text.h"
+
+static json_t *
+verdict_to_json(const KsResult *result)
+{
+  g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
+  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
+  g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+  json_t *object = json_object();
+  guint index;
+  gboolean found = g_ptr_array_find(result->baselines, verdict->baseline, &index);
+
+  json_object_set_new(object, "outcome", json_string(ks_outcome_key(verdict->outcome)));
+  json_object_set_new(object, "sentence", ks_json_text(sentence));
+  json_object_set_new(object, "speedup", ks_json_known(verdict->speedup));
+  json_object_set_new(object, "kernel_speedup", ks_json_known(verdict->kernel_speedup));
+  json_object_set_new(object, "speedup_at_least", ks_json_known(verdict->speedup_at_least));
+  json_object_set_new(object, "launches_to_win",
+                      verdict->launches_to_win > 0
+                          ? json_integer((json_int_t)verdict->launches_to_win)
+                          : json_null());
+  json_object_set_new(object, "baseline", found ? json_integer(index) : json_null());
+  json_object_set_new(object, "remarks", ks_json_strv((const char *const *)remarks));
+  return object;
+}
+
+json_t *
+ks_result_document_new(KsResult *result)
+{
+  KS_USE_PLAIN_NUMBERS();
+  g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
+  /* The answer comes before the samples, for whoever reads it in a terminal. */
+  json_t *document =
+      json_pack("{ss si so so}", "format", KS_RESULT_FORMAT, "version", KS_RESULT_VERSION,
+                "verdict", verdict_to_json(result), "limit", ks_bottleneck_to_json(bottleneck));
+
+  json_object_update_new(document, ks_result_to_json(result));
+  json_object_set_new(document, "peaks", ks_peaks_to_json(&bottleneck->peaks));
+  return document;
+}

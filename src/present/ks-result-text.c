@@ -1,0 +1,27 @@
+#include "present/ks-result-text.h"
+
+#include "base/ks-text.h"
+#include "model/experiment/ks-experiment-file.h"
+
+char *
+ks_result_dup_heading(const KsResult *result)
+{
+  /* Translators: a kernel's name, and the device it ran on. */
+  return g_strdup_printf(C_("heading", "%s on %s"), ks_example_translate(result->title),
+                         result->device->device->name);
+}
+
+char *
+ks_step_time_dup_memory(const KsStepTime *step)
+{
+  g_autofree char *group = ks_format_bytes(step->local_memory);
+  g_autofree char *item = ks_format_bytes(step->private_memory);
+  /* NVIDIA's driver counts one byte for a kernel that declares no local memory. */
+  gboolean has_local = step->local_memory > 1;
+
+  if (has_local && step->private_memory > 0)
+    return g_strdup_printf(_("%s local a group, %s private an item"), group, item);
+  if (has_local)
+    return g_strdup_printf(_("%s local a group"), group);
+  return step->private_memory > 0 ? g_strdup_printf(_("%s private an item"), item) : NULL;
+}

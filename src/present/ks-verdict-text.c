@@ -1,0 +1,126 @@
+#include "present/ks-verdict-text.h"
+
+#include "base/ks-text.h"
+#include "run/ks-timing-names.h"
+
+/* Past this, “about as fast” would contradict the bars. */
+#define NOISY_RATIO 1.25
+
+static char *
+format_gap(const KsSamples *a, const KsSamples *b)
+{
+  return ks_format_ratio(MAX(a->median, b->median) / MIN(a->median, b->median));
+}
+
+/* Of two that rank as even. */
+static gboolean
+are_far_apart(const KsSamples *a, const KsSamples *b)
+{
+  return MAX(a->median, b->median) > NOISY_RATIO * MIN(a->median, b->median);
+}
+
+char *
+ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline)
+{
+  KsOutcome rank = ks_samples_rank(device, baseline);
+  g_autofree char *gap = format_gap(device, baseline);
+
+  if (rank == KS_OUTCOME_EVEN)
+    return g_strdup(are_far_apart(device, baseline) ? _("too noisy to tell") : _("about as fast"));
+  return g_strdup_printf(rank == KS_OUTCOME_FASTER ? _("%s× faster") : _("%s× slower"), gap);
+}
+
+static char *
+say_speed(const KsTiming *device, const KsVerdict *verdict)
+{
+  g_autofree char *gap = format_gap(&device->total, &verdict->baseline->total);
+  g_autofree char *own = ks_timing_dup_label(device);
+  g_autofree char *other = ks_timing_dup_label(verdict->baseline);
+  gboolean faster = verdict->outcome == KS_OUTCOME_FASTER;
+
+  if (verdict->outcome == KS_OUTCOME_EVEN &&
+      are_far_apart(&device->total, &verdict->baseline->total))
+    return g_strdup_printf(_("Too noisy to tell from %s; outputs match."), other);
+  if (verdict->outcome == KS_OUTCOME_EVEN && ks_timing_is_cpu(device))
+    return g_strdup_printf(_("About as fast on %s as on %s; outputs match."), own, other);
+  if (verdict->outcome == KS_OUTCOME_EVEN)
+    return g_strdup_printf(_("About as fast as %s, transfers included; outputs match."), other);
+  if (ks_timing_is_cpu(device))
+    return g_strdup_printf(faster ? _("%s× faster on %s than on %s; outputs match.")
+                                  : _("%s× slower on %s than on %s; outputs match."),
+                           gap, own, other);
+  return g_strdup_printf(faster ? _("%s× faster than %s, transfers included; outputs match.")
+                                : _("%s× slower than %s, transfers included; outputs match."),
+                         gap, other);
+}
+
+static char *
+say_lower_bound(const KsTiming *device, const KsVerdict *verdict)
+{
+  g_autofree char *gap = ks_format_ratio(verdict->speedup_at_least);
+  g_autofree char *own = ks_timing_dup_label(device);
+  g_autofree char *other = ks_timing_dup_label(verdict->baseline);
+
+  if (ks_timing_is_cpu(device))
+    return g_strdup_printf(_("At least %s× faster on %s than on %s; unverified."), gap, own, other);
+  return g_strdup_printf(_("At least %s× faster than %s, transfers included; unverified."), gap,
+                         other);
+}
+
+/* `baseline` is NULL for a difference from the user's reference. */
+static char *
+say_difference(GPtrArray *comparisons, const KsTiming *baseline)
+{
+  const KsComparison *mismatch = ks_comparisons_find_mismatch(comparisons);
+  g_autofree char *count = ks_format_count(mismatch->count);
+  g_autofree char *n_different = ks_format_count(mismatch->n_different);
+
+  if (baseline == NULL)
+    return g_strdup_printf(
+        _("Outputs differ from your reference: %s of %s values in “%s”, by up to %.3g."),
+        n_different, count, mismatch->buffer, mismatch->max_difference);
+
+  if (baseline->device->is_native)
+    return g_strdup_printf(
+        _("Outputs differ from the native C version’s: %s of %s values in “%s”, by up to %.3g."),
+        n_different, count, mismatch->buffer, mismatch->max_difference);
+
+  g_autofree char *other = ks_timing_dup_label(baseline);
+  return g_strdup_printf(
+      _("Outputs differ from those of %s: %s of %s values in “%s”, by up to %.3g."), other,
+      n_different, count, mismatch->buffer, mismatch->max_difference);
+}
+
+static char *
+say_own_time(const KsTiming *device, const KsVerdict *verdict)
+{
+  g_autofree char *time = ks_format_seconds(device->total.median);
+  g_autofree char *own = ks_timing_dup_label(device);
+  g_autofree char *took = g_strdup_printf(
+      ks_timing_is_cpu(device) ? _("%s on %s") : _("%s on %s, transfers included"), time, own);
+
+  /* Translators: in these four, %s is a time on a device, such as "2.10 ms on 16 CPU cores". */
+  if (verdict->outcome == KS_OUTCOME_PENDING)
+    return g_strdup_printf(_("%s; the baseline is still being timed."), took);
+  if (verdict->baseline == NULL)
+    return g_strdup_printf(_("%s; there is no baseline to compare with."), took);
+  if (ks_timing_was_stopped(verdict->baseline))
+    return g_strdup_printf(_("%s; the baseline was stopped, so the speedup is unknown."), took);
+  return g_strdup_printf(_("%s; unverified, as there was no output to compare."), took);
+}
+
+char *
+ks_verdict_dup_sentence(const KsVerdict *verdict)
+{
+  const KsResult *result = verdict->result;
+
+  if (ks_comparisons_find_mismatch(result->comparisons) != NULL)
+    return say_difference(result->comparisons, NULL);
+  if (verdict->outcome == KS_OUTCOME_DIFFERENT)
+    return say_difference(verdict->baseline->comparisons, verdict->baseline);
+  if (verdict->speedup_at_least > 0)
+    return say_lower_bound(result->device, verdict);
+  if (verdict->baseline == NULL || verdict->outcome == KS_OUTCOME_UNVERIFIED)
+    return say_own_time(result->device, verdict);
+  return say_speed(result->device, verdict);
+}

@@ -1,0 +1,13 @@
+/* A verdict in words. The window, the chart and the command line all say the same. */
+#pragma once
+
+#include "model/result/ks-verdict.h"
+
+/* "31× faster than 16 CPU cores, transfers included; outputs match." */
+char *ks_verdict_dup_sentence(const KsVerdict *verdict);
+
+/* ks-remarks.c: whole sentences that explain or qualify that one, the most important first. */
+GStrv ks_verdict_dup_remarks(const KsVerdict *verdict);
+
+/* ks_samples_rank() in words: "31× faster", "1.4× slower", "about as fast". */
+char *ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline);
