@@ -57,7 +57,7 @@ ks_run_request_free(gpointer data)
 {
   KsRunRequest *request = data;
 
-  ks_experiment_free((KsExperiment *)request->experiment);
+  ks_experiment_free(request->experiment);
   ks_inputs_unref(request->inputs);
   ks_device_unref(request->device);
   g_ptr_array_unref(request->devices);

@@ -240,8 +240,8 @@ ks_array_to_json(KsArray *array)
                    summary_to_json(g_atomic_pointer_get(&array->summary)));
 }
 
-KsArray *
-ks_array_from_json(const json_t *description, GError **error)
+static KsArray *
+open_array(const json_t *description, gboolean writable, GError **error)
 {
   KsDtype dtype, stored;
   KsShape shape;
@@ -252,7 +252,10 @@ ks_array_from_json(const json_t *description, GError **error)
     return ks_fail_null(error, KS_ERROR_FAILED, _("The helper process sent a damaged array."));
 
   const char *name = ks_json_get_text(description, "memory");
-  KsArray *array = wrap(ks_shared_open(name, count_bytes(dtype, &shape), error), dtype, &shape);
+  gsize bytes = count_bytes(dtype, &shape);
+  KsArray *array = wrap(writable ? ks_shared_open_writable(name, bytes, error)
+                                 : ks_shared_open(name, bytes, error),
+                        dtype, &shape);
   if (array == NULL)
     return NULL;
 
@@ -275,4 +278,16 @@ GPtrArray *
 ks_array_list_new(void)
 {
   return g_ptr_array_new_with_free_func(array_unref_if_set);
+}
+
+KsArray *
+ks_array_from_json(const json_t *description, GError **error)
+{
+  return open_array(description, FALSE, error);
+}
+
+KsArray *
+ks_array_from_json_writable(const json_t *description, GError **error)
+{
+  return open_array(description, TRUE, error);
 }

@@ -70,6 +70,7 @@ KsArray *ks_array_new(KsDtype dtype, const KsShape *shape, GError **error);
 /* The same memory as another type or shape, which must not need more bytes. */
 KsArray *ks_array_view(KsArray *array, KsDtype dtype, const KsShape *shape);
 KsArray *ks_array_ref(KsArray *array);
+#define ks_array_ref_if_set(array) ((array) != NULL ? ks_array_ref(array) : NULL)
 void ks_array_unref(KsArray *array);
 
 #define ks_array_bytes(array) ((array)->count * ks_dtype_size((array)->dtype))
@@ -92,6 +93,9 @@ const KsSummary *ks_array_summarize(KsArray *array);
 /* Describes the array for another process, which must open it while this one still holds it. */
 json_t *ks_array_to_json(KsArray *array);
 KsArray *ks_array_from_json(const json_t *description, GError **error);
+
+/* For memory that was given to be worked in; see ks_shared_open_writable(). */
+KsArray *ks_array_from_json_writable(const json_t *description, GError **error);
 
 /* A list of KsArray that may hold NULLs. */
 GPtrArray *ks_array_list_new(void);

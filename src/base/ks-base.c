@@ -32,6 +32,24 @@ ks_error_private_clear(KsErrorPrivate *details)
 
 G_DEFINE_EXTENDED_ERROR(KsError, ks_error)
 
+static const char *const error_keys[] = {
+    [KS_ERROR_FAILED] = "failed",       [KS_ERROR_USAGE] = "usage",
+    [KS_ERROR_FILE] = "file",           [KS_ERROR_VERSION] = "version",
+    [KS_ERROR_NO_LOADER] = "no-loader", [KS_ERROR_NO_DEVICE] = "no-device",
+    [KS_ERROR_OPENCL] = "opencl",       [KS_ERROR_BUILD] = "build",
+    [KS_ERROR_PLAN] = "plan",           [KS_ERROR_MEMORY] = "memory",
+    [KS_ERROR_OVERRUN] = "overrun",     [KS_ERROR_CRASHED] = "crashed",
+    [KS_ERROR_TIMED_OUT] = "timed-out",
+};
+
+const char *
+ks_error_get_key(const GError *error)
+{
+  gboolean ours = error->domain == KS_ERROR && (gsize)error->code < G_N_ELEMENTS(error_keys);
+
+  return error_keys[ours ? error->code : KS_ERROR_FAILED];
+}
+
 GPtrArray *
 ks_error_get_choices(const GError *error)
 {
@@ -67,6 +85,8 @@ ks_init(void)
   bindtextdomain(GETTEXT_PACKAGE, locale_folder);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+  /* Debugging messages would otherwise land in the middle of the JSON. */
+  g_log_writer_default_set_use_stderr(TRUE);
   ks_platform_init();
 }
 

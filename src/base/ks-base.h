@@ -26,6 +26,9 @@ typedef enum {
 
 GQuark ks_error_quark(void);
 
+/* "timed-out", for JSON and the log; "failed" for an error of another domain. */
+const char *ks_error_get_key(const GError *error);
+
 /* Of what is told without failing: a compiler's message, a notice, a finding. */
 typedef enum {
   KS_SEVERITY_NOTE,

@@ -28,6 +28,12 @@ KsShared *ks_shared_new(gsize size, GError **error);
 
 /* Read-only, so that a wild kernel in a worker cannot damage its parent's data. */
 KsShared *ks_shared_open(const char *name, gsize size, GError **error);
+
+/* For a worker that runs kernels in its parent's memory. It may also write to a margin of this many
+ * bytes on either side. */
+#define KS_SHARED_MARGIN ((gsize)256 << 10)
+KsShared *ks_shared_open_writable(const char *name, gsize size, GError **error);
+
 KsShared *ks_shared_ref(KsShared *shared);
 void ks_shared_unref(KsShared *shared);
 

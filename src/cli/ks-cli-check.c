@@ -6,7 +6,6 @@
 static KsOclgrindCheck *
 run_check(KsCliRequest *request, GStrv *argv, GError **error)
 {
-  const KsRunRequest *run = &request->run;
 
   if (!ks_cli_request_parse(request, argv,
                             _("Simulates a kernel with Oclgrind, and lists its bad reads, bad "
@@ -22,8 +21,8 @@ run_check(KsCliRequest *request, GStrv *argv, GError **error)
     return NULL;
 
   g_autoptr(KsDevice) simulator = ks_simulator_find(error);
-  KsOclgrindRequest check = {run->experiment, run->inputs, simulator, run->on_built, run->data};
-  return simulator != NULL ? ks_oclgrind_check(&check, NULL, error) : NULL;
+  request->run.device = simulator;
+  return simulator != NULL ? ks_oclgrind_check(&request->run, NULL, error) : NULL;
 }
 
 KsExit

@@ -97,8 +97,8 @@ print_limit(const KsResult *result)
   }
 }
 
-void
-ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
+static void
+print_printed(const KsResult *result)
 {
   if (*result->printed != '\0')
     ks_cli_print("%s\n", result->printed);
@@ -107,9 +107,37 @@ ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
 
     ks_cli_print(_("[The kernel printed %s more, which is not shown.]\n\n"), amount);
   }
+}
 
+static void
+print_setup(const KsResult *result)
+{
+  g_autoptr(GString) setup = g_string_new(result->setup);
+  g_string_replace(setup, "\n", "\n  ", 0);
+  ks_cli_print("\n%s\n  %s\n", _("It ran with:"), setup->str);
+}
+
+void
+ks_cli_print_untimed(const KsResult *result)
+{
+  g_autofree char *label = ks_timing_dup_label(result->device);
+
+  print_printed(result);
+  ks_cli_print(result->comparisons->len > 0
+                   ? _("Executed once on %s. Nothing was timed.\n")
+                   : _("Executed once on %s. Nothing was timed or compared.\n"),
+               label);
+  print_comparisons(result->comparisons);
+  print_setup(result);
+}
+
+void
+ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
+{
   g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+
+  print_printed(result);
   ks_cli_print("%s\n", sentence);
   for (char **remark = remarks; *remark != NULL; remark++)
     ks_cli_print("%s\n", *remark);
@@ -121,7 +149,5 @@ ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
     print_comparisons(baseline->comparisons);
   }
 
-  g_autoptr(GString) setup = g_string_new(result->setup);
-  g_string_replace(setup, "\n", "\n  ", 0);
-  ks_cli_print("\n%s\n  %s\n", _("It ran with:"), setup->str);
+  print_setup(result);
 }

@@ -49,16 +49,16 @@ open_experiment(KsCliRequest *request, const char *name, GError **error)
 }
 
 static gboolean
-on_built(const KsProgram *program, gpointer data, GError **error)
+apply_bindings(KsExperiment *experiment, const KsProgram *program, gpointer bindings,
+               GError **error)
 {
-  KsCliRequest *request = data;
 
   ks_foreach (KsMessage, message, program->messages) {
     g_autofree char *text = ks_message_to_string(message);
 
     ks_cli_warn(text);
   }
-  return ks_bindings_apply(&request->bindings, request->experiment, program, error);
+  return ks_bindings_apply(bindings, experiment, program, error);
 }
 
 gboolean
@@ -66,8 +66,10 @@ ks_cli_request_open_file(KsCliRequest *request, const char *name, GError **error
 {
   if (!open_experiment(request, name, error))
     return FALSE;
-  request->run = (KsRunRequest){request->experiment, ks_inputs_new(), .on_built = on_built,
-                                .data = request, .ignores_watchdog = request->ignores_watchdog};
+  request->run =
+      (KsRunRequest){request->experiment,    ks_inputs_new(),
+                     .bind = apply_bindings, .bind_data = &request->bindings,
+                     .data = request,        .ignores_watchdog = request->ignores_watchdog};
   return TRUE;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
   char *device;
   gboolean ignores_watchdog;
   KsExperiment *experiment;
-  KsRunRequest run; /* its `on_built` applies the bindings to `experiment` */
+  KsRunRequest run; /* its `bind` applies the bindings to `experiment` */
 } KsCliRequest;
 
 /* Parses the bindings, --device and the command's `own` options, leaving one operand. */

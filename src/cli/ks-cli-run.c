@@ -3,6 +3,7 @@
 #include "cli/ks-cli-request.h"
 #include "cli/ks-cli-share.h"
 #include "model/experiment/ks-experiment-save.h"
+#include "model/result/ks-result-json.h"
 #include "present/charts/ks-chart.h"
 #include "present/ks-result-document.h"
 #include "present/ks-verdict-text.h"
@@ -10,6 +11,7 @@
 typedef struct {
   KsCliRequest request;
   KsSharing sharing;
+  gboolean once;
   char *chart;
   char *experiment_path; /* to save to */
 } Command;
@@ -26,9 +28,22 @@ command_clear(Command *command)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
 
 static gboolean
+check_once(const Command *command, GError **error)
+{
+  return !command->once ||
+         (command->chart == NULL && command->sharing.reports == NULL &&
+          command->sharing.result == NULL) ||
+         ks_fail(error, KS_ERROR_USAGE,
+                 _("--chart, --report and --save-result need times, and --once takes none. Leave "
+                   "out one or the other."));
+}
+
+static gboolean
 parse(Command *command, GStrv *argv, GError **error)
 {
   const GOptionEntry own[] = {
+      {"once", 0, 0, G_OPTION_ARG_NONE, &command->once,
+       N_("Execute once, with no timing and no comparison with the CPU")},
       {"chart", 0, 0, G_OPTION_ARG_FILENAME, &command->chart, N_("Save the chart"),
        "FILE.svg|.png|.pdf"},
       {"save-experiment", 0, 0, G_OPTION_ARG_FILENAME, &command->experiment_path,
@@ -45,6 +60,7 @@ parse(Command *command, GStrv *argv, GError **error)
              &command->request, argv,
              _("Runs a kernel on a device, checks it against the CPU, and times both."), own,
              error) &&
+         check_once(command, error) &&
          (command->experiment_path == NULL ||
           ks_experiment_check_path(command->experiment_path, error)) &&
          ks_sharing_check(&command->sharing, error) &&
@@ -94,22 +110,12 @@ save_files(const Command *command, const KsResult *result)
   return all_saved;
 }
 
-KsExit
-ks_cli_run(GStrv *argv)
+/* These two return a sentence if outputs differ. */
+static char *
+show_timed(KsResult *result)
 {
-  g_auto(Command) command = {0};
-  g_autoptr(GError) error = NULL;
-  g_autoptr(KsResult) result = NULL;
-
-  if (!parse(&command, argv, &error) ||
-      !ks_cli_request_open(&command.request, (*argv)[1], &error) ||
-      (result = ks_run(&command.request.run, NULL, &error)) == NULL)
-    return ks_cli_request_fail(error);
-
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
-  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
-  ks_foreach (KsNotice, notice, result->notices)
-    ks_cli_warn(notice->text);
+
   if (ks_cli_wants_json()) {
     g_autoptr(json_t) document = ks_result_document_new(result);
 
@@ -117,12 +123,47 @@ ks_cli_run(GStrv *argv)
   } else {
     ks_cli_print_result(result, verdict);
   }
+  return verdict->outcome == KS_OUTCOME_DIFFERENT ? ks_verdict_dup_sentence(verdict) : NULL;
+}
 
+static char *
+show_untimed(KsResult *result)
+{
+  if (ks_cli_wants_json()) {
+    g_autoptr(json_t) document = ks_result_to_untimed_json(result);
+
+    ks_cli_print_json(document);
+  } else {
+    ks_cli_print_untimed(result);
+  }
+  return ks_comparisons_find_mismatch(result->comparisons) != NULL
+             ? ks_result_describe_missed_reference(result)
+             : NULL;
+}
+
+KsExit
+ks_cli_run(GStrv *argv)
+{
+  g_auto(Command) command = {0};
+  g_autoptr(GError) error = NULL;
+
+  if (!parse(&command, argv, &error) || !ks_cli_request_open(&command.request, (*argv)[1], &error))
+    return ks_cli_request_fail(error);
+
+  command.request.run.purpose = command.once ? KS_PURPOSE_EXECUTE : KS_PURPOSE_TIME;
+  g_autoptr(KsResult) result = ks_run(&command.request.run, NULL, &error);
+  if (result == NULL)
+    return ks_cli_request_fail(error);
+
+  ks_foreach (KsNotice, notice, result->notices)
+    ks_cli_warn(notice->text);
+
+  g_autofree char *difference = command.once ? show_untimed(result) : show_timed(result);
   gboolean shared = ks_sharing_write(&command.sharing, result);
   if (!save_files(&command, result) || !shared)
     return KS_EXIT_FAILED;
-  if (verdict->outcome != KS_OUTCOME_DIFFERENT)
+  if (difference == NULL)
     return KS_EXIT_DONE;
-  ks_cli_warn(sentence);
+  ks_cli_warn(difference);
   return KS_EXIT_DIFFERENT;
 }

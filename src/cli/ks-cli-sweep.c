@@ -3,6 +3,8 @@
 #include "cli/ks-interrupt.h"
 #include "present/charts/ks-chart.h"
 #include "present/studies/ks-study-presenter.h"
+#include "studies/all-devices/ks-ranking.h"
+#include "studies/all-devices/ks-run-all-devices.h"
 #include "studies/sweep/ks-run-sweep.h"
 
 #include <math.h>

@@ -6,16 +6,6 @@
 
 static gboolean wants_json;
 
-static const char *const error_keys[] = {
-    [KS_ERROR_FAILED] = "failed",       [KS_ERROR_USAGE] = "usage",
-    [KS_ERROR_FILE] = "file",           [KS_ERROR_VERSION] = "version",
-    [KS_ERROR_NO_LOADER] = "no-loader", [KS_ERROR_NO_DEVICE] = "no-device",
-    [KS_ERROR_OPENCL] = "opencl",       [KS_ERROR_BUILD] = "build",
-    [KS_ERROR_PLAN] = "plan",           [KS_ERROR_MEMORY] = "memory",
-    [KS_ERROR_OVERRUN] = "overrun",     [KS_ERROR_CRASHED] = "crashed",
-    [KS_ERROR_TIMED_OUT] = "timed-out",
-};
-
 /* "-DNAME" and "-IFOLDER", as compilers take them, are two words each to GOption. */
 static void
 split_defines(GStrv *argv)
@@ -110,10 +100,9 @@ ks_cli_print_choices(const GPtrArray *choices, FILE *stream)
 KsExit
 ks_cli_fail(const GError *error)
 {
-  gboolean ours = error->domain == KS_ERROR && (gsize)error->code < G_N_ELEMENTS(error_keys);
-  g_autoptr(json_t) document =
-      json_pack("{s{ss so}}", "error", "code", error_keys[ours ? error->code : KS_ERROR_FAILED],
-                "message", ks_json_text(error->message));
+
+  g_autoptr(json_t) document = json_pack("{s{ss so}}", "error", "code", ks_error_get_key(error),
+                                         "message", ks_json_text(error->message));
   const GPtrArray *choices = ks_error_get_choices(error);
 
   ks_cli_warn(error->message);
@@ -123,5 +112,5 @@ ks_cli_fail(const GError *error)
   }
   if (wants_json)
     ks_cli_print_json(document);
-  return ours && error->code == KS_ERROR_USAGE ? KS_EXIT_USAGE : KS_EXIT_FAILED;
+  return g_error_matches(error, KS_ERROR, KS_ERROR_USAGE) ? KS_EXIT_USAGE : KS_EXIT_FAILED;
 }

@@ -16,6 +16,7 @@ typedef struct {
 } Pipe;
 
 struct KsWorker {
+  guint number; /* for the log */
   KsProcess *process;
   GMainContext *context; /* private, so that a call runs nobody else's sources */
   GCancellable *closing;
@@ -105,7 +106,8 @@ wait_for_exit(KsWorker *worker)
 static GStrv
 change_environment(const char *const *changes)
 {
-  GStrv variables = g_get_environ();
+  /* What a worker prints is taken for a kernel's output. */
+  GStrv variables = g_environ_unsetenv(g_get_environ(), "G_MESSAGES_DEBUG");
 
   for (; changes != NULL && *changes != NULL; changes++) {
     g_auto(GStrv) parts = g_strsplit(*changes, "=", 2);
@@ -134,7 +136,11 @@ start(const char *name, const char *const *environment, GError **error)
                         _("The helper process did not start: %s. Install Kernelscope again."),
                         cause->message);
 
+  static int n_started;
   KsWorker *worker = g_new0(KsWorker, 1);
+
+  worker->number = g_atomic_int_add(&n_started, 1) + 1;
+  g_debug("worker %u: started %s", worker->number, name);
   worker->process = process;
   worker->context = g_main_context_new();
   worker->closing = g_cancellable_new();
@@ -163,6 +169,7 @@ ks_worker_new_decoder(GError **error)
 void
 ks_worker_free(KsWorker *worker)
 {
+  g_debug("worker %u: ending", worker->number);
   g_main_context_push_thread_default(worker->context);
   ks_process_kill(worker->process);
   wait_for_exit(worker);
@@ -265,6 +272,18 @@ wake_up(GCancellable *cancellable, gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* Neither arguments nor messages are logged: they can hold a path, and so a patient's name. */
+static void
+log_answer(const KsWorker *worker, const char *op, double seconds, const GError *error)
+{
+  if (error == NULL)
+    g_debug("worker %u: %s answered in %.0f ms", worker->number, op, 1e3 * seconds);
+  else
+    g_debug("worker %u: %s failed in %.0f ms (%s)", worker->number, op, 1e3 * seconds,
+            g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ? "cancelled"
+                                                                     : ks_error_get_key(error));
+}
+
 json_t *
 ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, KsEventFunc on_event,
                gpointer data, GCancellable *cancellable, GError **error)
@@ -277,9 +296,17 @@ ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, K
   g_string_truncate(worker->output.text, 0);
   worker->n_dropped = 0;
 
+  double began = ks_now();
+
+  g_debug("worker %u: request %s", worker->number, op);
   send_request(worker, op, args);
   set_timer(worker, timeout);
-  json_t *reply = await_reply(worker, on_event, data, cancellable, error);
+  GError *failure = NULL;
+  json_t *reply = await_reply(worker, on_event, data, cancellable, &failure);
+
+  log_answer(worker, op, ks_now() - began, failure);
+  if (failure != NULL)
+    g_propagate_error(error, failure);
   set_timer(worker, 0);
   g_source_destroy(cancelled);
 

@@ -120,7 +120,7 @@ ks_variant_share_data(const KsPlan *plan, const KsPlan *original, GPtrArray *bef
                           _("This changes the size, type or contents of %s. If it only holds "
                             "partial results, make it a scratch buffer."),
                           first->name);
-    g_ptr_array_add(shared, before->pdata[i] != NULL ? ks_array_ref(before->pdata[i]) : NULL);
+    g_ptr_array_add(shared, ks_array_ref_if_set(before->pdata[i]));
   }
   return g_steal_pointer(&shared);
 }

@@ -110,12 +110,18 @@ say_own_time(const KsTiming *device, const KsVerdict *verdict)
 }
 
 char *
+ks_result_describe_missed_reference(const KsResult *result)
+{
+  return say_difference(result->comparisons, NULL);
+}
+
+char *
 ks_verdict_dup_sentence(const KsVerdict *verdict)
 {
   const KsResult *result = verdict->result;
 
   if (ks_comparisons_find_mismatch(result->comparisons) != NULL)
-    return say_difference(result->comparisons, NULL);
+    return ks_result_describe_missed_reference(result);
   if (verdict->outcome == KS_OUTCOME_DIFFERENT)
     return say_difference(verdict->baseline->comparisons, verdict->baseline);
   if (verdict->speedup_at_least > 0)

@@ -11,3 +11,6 @@ GStrv ks_verdict_dup_remarks(const KsVerdict *verdict);
 
 /* ks_samples_rank() in words: "31× faster", "1.4× slower", "about as fast". */
 char *ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline);
+
+/* The sentence for a result, timed or not, that differs from one of the user's reference files. */
+char *ks_result_describe_missed_reference(const KsResult *result);

@@ -1,49 +1,69 @@
-/* One device's part in a run, in a fresh worker: build, execute once under guard, then sample. */
+/* One device's part in a run, in a worker of its own: build, execute once under guard, then
+ * sample. Calls block. */
 #pragma once
 
-#include "ipc/ks-worker.h"
 #include "model/result/ks-result.h"
 #include "plan/ks-plan.h"
 
-typedef struct {
-  /* Set by the caller. */
-  const KsExperiment *experiment;
-  KsDevice *device;
-  gboolean one_thread;
-  GCancellable *cancellable;
-  KsProgressFunc progress;
-  gpointer progress_data;
-  gboolean brief;       /* a few samples will do */
-  gboolean keep_worker; /* after sampling */
-  gboolean kernel_only; /* no samples with transfers */
+typedef struct KsDeviceRun KsDeviceRun;
 
-  KsTiming *timing;
-  GArray *roles;          /* KsRole, for each of the plan's buffers */
-  GPtrArray *after;       /* KsArray likewise; NULL for those that were not downloaded */
-  GArray *changed;        /* gboolean likewise */
-  GPtrArray *after_bytes; /* `after` in the device's layout, if the caller puts a list here */
+typedef enum {
+  KS_DEVICE_RUN_COLD = 1 << 0,       /* with the driver's compile cache off */
+  KS_DEVICE_RUN_ONE_THREAD = 1 << 1, /* of a CPU runtime */
+  KS_DEVICE_RUN_KEEP_BYTES = 1 << 2, /* see KsOutputs */
+  /* One execution, and nothing after it. The kernel may work in the very memory of its data, unless
+   * that is a file's: of a buffer that changes or swaps, only the summary then stays true. */
+  KS_DEVICE_RUN_IN_PLACE = 1 << 3,
+} KsDeviceRunFlags;
+
+typedef enum {
+  KS_SAMPLE_BRIEFLY = 1 << 0,
+  KS_SAMPLE_KERNEL_ONLY = 1 << 1, /* no samples with transfers */
+} KsSampleFlags;
+
+/* What an execution left. Each list has an item for each of the plan's buffers. */
+typedef struct {
+  GPtrArray *after; /* KsArray; NULL for those that were not downloaded */
+  GPtrArray *bytes; /* the same in the device's layout, with KS_DEVICE_RUN_KEEP_BYTES */
+  GArray *roles;    /* KsRole; a native version has none */
+  GArray *changed;  /* gboolean; likewise */
+  gboolean any_changed;
   char *printed;
   guint64 printed_dropped;
   char *ignored; /* by a native version: see ks_native_dup_ignored() */
-  KsWorker *worker;
+} KsOutputs;
 
-  /*< private >*/
-  double executing_since, reported_at, heard_at;
-  gboolean guard_touched; /* so the device still answers, however long it took */
-} KsDeviceRun;
+void ks_outputs_free(KsOutputs *outputs);
 
-/* Each follows the one before. `before` holds a KsArray, or NULL for zeros, for each buffer. */
-KsProgram *ks_device_run_build(KsDeviceRun *trial, GError **error);
-gboolean ks_device_run_execute(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
-                               GError **error);
+/* `progress` may be NULL. Freeing ends the worker. */
+KsDeviceRun *ks_device_run_new(KsDevice *device, KsDeviceRunFlags flags, KsProgressFunc progress,
+                               gpointer progress_data, GCancellable *cancellable);
+void ks_device_run_free(KsDeviceRun *self);
+
+/* As ks_build(). It may be called again, for another setting. */
+KsProgram *ks_device_run_build(KsDeviceRun *self, const KsExperiment *experiment, GError **error);
+
+/* `before` holds a KsArray, or NULL for zeros, for each buffer. A second execution gets the buffers
+ * of the first, and a new timing. */
+KsOutputs *ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before,
+                                 double timeout, GError **error);
 
 /* In place of those two, where the device is an example's native version. */
-gboolean ks_device_run_execute_native(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
-                                      GError **error);
+KsOutputs *ks_device_run_execute_native(KsDeviceRun *self, const KsExperiment *experiment,
+                                        const KsPlan *plan, GPtrArray *before, GError **error);
 
-/* The samples taken so far are kept even if this fails. It ends the worker, unless that is kept. */
-gboolean ks_device_run_sample(KsDeviceRun *trial, GError **error);
+/* The samples taken so far are kept even if this fails. */
+gboolean ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error);
 
-void ks_device_run_clear(KsDeviceRun *trial);
+/* One more execution, after the samples; it gives a list like KsOutputs' `after`. Consumes
+ * `changes`, which the worker's ks-rerun.c reads. */
+GPtrArray *ks_device_run_again(KsDeviceRun *self, const KsPlan *plan, json_t *changes,
+                               double timeout, GError **error);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KsDeviceRun, ks_device_run_clear)
+KsTiming *ks_device_run_get_timing(const KsDeviceRun *self);
+
+/* The worker's own folder, once it has built. */
+const char *ks_device_run_get_scratch(const KsDeviceRun *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsDeviceRun, ks_device_run_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOutputs, ks_outputs_free)

@@ -4,6 +4,9 @@
  * which fill slowly, out of the heap's size. */
 #include "base/ks-paths.h"
 #include "machine/scan/ks-scan.h"
+#include "run/ks-execute.h"
+#include "run/ks-opponents.h"
+#include "run/ks-prepare.h"
 #include "run/ks-run.h"
 
 #include <malloc.h>
@@ -174,24 +177,24 @@ run_once(guint number, KsDevice *device, GPtrArray *devices)
   gboolean endless = kind == HANG || (is_disturbed && number / G_N_ELEMENTS(cycle) % 2 == 0);
   g_autoptr(KsExperiment) experiment = make_experiment(kind, number, endless);
   g_autoptr(KsInputs) inputs = ks_inputs_new();
-  g_autoptr(GPtrArray) nobody = g_ptr_array_new();
+
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GError) error = NULL;
   Attempt attempt = {kind, (gulong)(g_random_double() * usual_seconds * 1e6), cancellable};
   GThread *thread = is_disturbed ? g_thread_new("disturb", disturb, &attempt) : NULL;
   double start = ks_now();
 
-  g_autoptr(KsResult) result =
-      ks_run(&(KsRunRequest){experiment, inputs, device, devices, .brief = TRUE,
-                             .rivals = kind == COMPARED ? NULL : nobody},
-             cancellable, &error);
+  KsRunRequest request = {experiment, inputs, device, devices, KS_PURPOSE_TIME_BRIEFLY};
+  g_autoptr(KsPrepared) prepared = ks_prepare(&request, cancellable, &error);
+  gboolean finished = prepared != NULL && ks_execute(prepared, &error) &&
+                      (kind != COMPARED || ks_time_baselines(prepared, &error));
   g_atomic_int_set(&attempt.is_over, TRUE);
   g_clear_pointer(&thread, g_thread_join);
-  if (result == NULL)
+  if (!finished)
     return check_failure(error, kind);
 
   g_assert_false(endless || kind == CRASH);
-  check_result(result, kind, number);
+  check_result(prepared->result, kind, number);
   if (kind == PLAIN)
     usual_seconds = ks_now() - start;
   return RIGHT;

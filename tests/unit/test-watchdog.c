@@ -27,7 +27,7 @@ set_up(Fixture *self, gconstpointer crashes_if)
   ks_set_string(&experiment->source, source);
   ks_set_string(&ks_experiment_ensure_buffer(experiment, "out")->shape, "4096");
   ks_set_string(&((KsStep *)experiment->steps->pdata[0])->local, "64");
-  self->run = (KsRunRequest){experiment, ks_inputs_new(), .brief = TRUE};
+  self->run = (KsRunRequest){experiment, ks_inputs_new(), .purpose = KS_PURPOSE_TIME_BRIEFLY};
   self->run.devices = ks_scan_devices("cpu", NULL, NULL, NULL);
   g_assert_nonnull(self->run.devices);
   self->run.device = ks_devices_find(self->run.devices, "cpu", NULL);
@@ -123,7 +123,7 @@ test_checks_stop(Fixture *self, gconstpointer data)
   guint n_resets = 0;
 
   self->run.ignores_watchdog = TRUE;
-  self->run.brief = FALSE;
+  self->run.purpose = KS_PURPOSE_TIME;
 
   g_autoptr(GError) error = NULL;
   g_autoptr(KsResult) result = ks_run(&self->run, NULL, &error);

@@ -48,7 +48,7 @@ check_in_thread(GTask *task, gpointer owner, gpointer data, GCancellable *cancel
   g_autoptr(KsDevice) simulator = ks_simulator_find(&error);
   KsOclgrindCheck *check =
       simulator != NULL
-          ? ks_oclgrind_check(&(KsOclgrindRequest){work->experiment, work->inputs, simulator},
+          ? ks_oclgrind_check(&(KsRunRequest){work->experiment, work->inputs, simulator},
                               cancellable, &error)
           : NULL;
 

@@ -4,6 +4,8 @@
 #include "app/studies/ks-study-view.h"
 #include "app/studies/ks-study-window.h"
 #include "model/experiment/ks-experiment-file.h"
+#include "studies/all-devices/ks-ranking.h"
+#include "studies/all-devices/ks-run-all-devices.h"
 #include "studies/sweep/ks-run-sweep.h"
 
 static void

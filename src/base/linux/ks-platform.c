@@ -17,7 +17,7 @@
 struct KsShared {
   int fd;
   gpointer data;
-  gsize size;
+  gsize size, margin;
 };
 
 void
@@ -88,35 +88,48 @@ fail_with_errno(int fd, gsize size, GError **error)
       reason);
 }
 
-/* Huge pages need an address that is a multiple of their size. */
-static gpointer
-map_aligned(int fd, gsize size, int protection)
+static gsize
+round_to_pages(gsize size)
 {
-  gsize page = sysconf(_SC_PAGESIZE), room = size + KS_SHARED_PIECE;
+  gsize page = sysconf(_SC_PAGESIZE);
+
+  return (MAX(size, 1) + page - 1) / page * page;
+}
+
+/* Huge pages need an address that is a multiple of their size. The margins are what is left of the
+ * room that was reserved for that, and so are this process's own. */
+static gpointer
+map_aligned(int fd, gsize size, gsize margin, int protection)
+{
+  gsize used = round_to_pages(size) + 2 * margin, room = used + KS_SHARED_PIECE;
   char *start =
       room < size ? MAP_FAILED : mmap(NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
   if (start == MAP_FAILED)
     return MAP_FAILED;
 
-  gsize before = -(guintptr)start % KS_SHARED_PIECE, used = (size + page - 1) / page * page;
-  gpointer data = mmap(start + before, size, protection, MAP_SHARED | MAP_FIXED, fd, 0);
-  munmap(start, data == MAP_FAILED ? room : before);
-  if (data != MAP_FAILED)
-    munmap(start + before + used, KS_SHARED_PIECE - before);
-  return data;
+  gsize before = -((guintptr)start + margin) % KS_SHARED_PIECE;
+  char *first = start + before;
+  if (mmap(first + margin, size, protection, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED ||
+      (margin > 0 && mprotect(first, used, protection) != 0)) {
+    munmap(start, room);
+    return MAP_FAILED;
+  }
+  munmap(start, before);
+  munmap(first + used, KS_SHARED_PIECE - before);
+  return first + margin;
 }
 
 static KsShared *
-map(int fd, gsize size, int protection, GError **error)
+map(int fd, gsize size, gsize margin, int protection, GError **error)
 {
-  gpointer data = map_aligned(fd, MAX(size, 1), protection);
+  gpointer data = map_aligned(fd, MAX(size, 1), margin, protection);
 
   if (data == MAP_FAILED)
     return fail_with_errno(fd, size, error);
 
   KsShared *shared = g_atomic_rc_box_new(KsShared);
-  *shared = (KsShared){fd, data, MAX(size, 1)};
+  *shared = (KsShared){fd, data, MAX(size, 1), margin};
   return shared;
 }
 
@@ -130,16 +143,16 @@ ks_shared_new(gsize size, GError **error)
   }
 
   int fd = memfd_create("kernelscope", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-  if (fd < 0 || ftruncate(fd, (off_t)MAX(size, 1)) != 0 ||
+  if (fd < 0 || ftruncate(fd, (off_t)round_to_pages(size)) != 0 ||
       fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) != 0)
     return fail_with_errno(fd, size, error);
-  return map(fd, size, PROT_READ | PROT_WRITE, error);
+  return map(fd, size, 0, PROT_READ | PROT_WRITE, error);
 }
 
-KsShared *
-ks_shared_open(const char *name, gsize size, GError **error)
+static KsShared *
+open_named(const char *name, gsize size, gboolean writable, GError **error)
 {
-  int fd = open(name, O_RDONLY | O_CLOEXEC);
+  int fd = open(name, (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC);
   struct stat status;
 
   if (fd < 0 || fstat(fd, &status) != 0)
@@ -148,7 +161,20 @@ ks_shared_open(const char *name, gsize size, GError **error)
     errno = EINVAL;
     return fail_with_errno(fd, size, error);
   }
-  return map(fd, size, PROT_READ, error);
+  return writable ? map(fd, size, KS_SHARED_MARGIN, PROT_READ | PROT_WRITE, error)
+                  : map(fd, size, 0, PROT_READ, error);
+}
+
+KsShared *
+ks_shared_open(const char *name, gsize size, GError **error)
+{
+  return open_named(name, size, FALSE, error);
+}
+
+KsShared *
+ks_shared_open_writable(const char *name, gsize size, GError **error)
+{
+  return open_named(name, size, TRUE, error);
 }
 
 KsShared *
@@ -162,7 +188,7 @@ shared_clear(gpointer data)
 {
   KsShared *shared = data;
 
-  munmap(shared->data, shared->size);
+  munmap((char *)shared->data - shared->margin, shared->size + 2 * shared->margin);
   close(shared->fd);
 }
 

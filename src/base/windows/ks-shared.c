@@ -1,4 +1,5 @@
-/* Shared memory is a named section, which lasts while any process has a handle to it. */
+/* Shared memory is a named section, which lasts while any process has a handle to it. A view
+ * cannot be placed between other memory, so every section includes its margins. */
 #include "base/ks-platform.h"
 #include "base/windows/ks-win32.h"
 
@@ -20,11 +21,17 @@ fail(DWORD code, gsize size, GError **error)
       reason);
 }
 
+static gsize
+with_margins(gsize size)
+{
+  return MIN(size, G_MAXSSIZE) + 2 * KS_SHARED_MARGIN;
+}
+
 /* Fails if the section is NULL, or smaller than `size`. */
 static KsShared *
 map(HANDLE section, const char *name, gsize size, DWORD access, GError **error)
 {
-  gpointer data = section != NULL ? MapViewOfFile(section, access, 0, 0, MAX(size, 1)) : NULL;
+  gpointer data = section != NULL ? MapViewOfFile(section, access, 0, 0, with_margins(size)) : NULL;
 
   if (data == NULL) {
     DWORD code = GetLastError();
@@ -44,7 +51,7 @@ ks_shared_new(gsize size, GError **error)
   g_autofree char *uuid = g_uuid_string_random();
   g_autofree char *name = g_strconcat("Local\\kernelscope-", uuid, NULL);
   g_autofree wchar_t *wide = ks_win32_widen(name);
-  ULARGE_INTEGER length = {.QuadPart = MAX(size, 1)};
+  ULARGE_INTEGER length = {.QuadPart = with_margins(size)};
   MEMORYSTATUSEX memory = {sizeof memory};
 
   /* More would be granted from the page file, and bring the computer to a crawl. */
@@ -61,6 +68,14 @@ ks_shared_open(const char *name, gsize size, GError **error)
   g_autofree wchar_t *wide = ks_win32_widen(name);
 
   return map(OpenFileMappingW(FILE_MAP_READ, FALSE, wide), name, size, FILE_MAP_READ, error);
+}
+
+KsShared *
+ks_shared_open_writable(const char *name, gsize size, GError **error)
+{
+  g_autofree wchar_t *wide = ks_win32_widen(name);
+
+  return map(OpenFileMappingW(FILE_MAP_WRITE, FALSE, wide), name, size, FILE_MAP_WRITE, error);
 }
 
 KsShared *
@@ -94,7 +109,7 @@ ks_shared_claim(KsShared *shared, gsize offset, gsize size)
 gpointer
 ks_shared_get_data(KsShared *shared)
 {
-  return shared->data;
+  return (char *)shared->data + KS_SHARED_MARGIN;
 }
 
 char *

@@ -7,6 +7,21 @@ ks_device_new(void)
 }
 
 KsDevice *
+ks_device_copy(const KsDevice *device)
+{
+  KsDevice *copy = ks_device_new();
+
+  *copy = *device;
+  copy->id = g_strdup(device->id);
+  copy->name = g_strdup(device->name);
+  copy->runtime = g_strdup(device->runtime);
+  copy->driver_version = g_strdup(device->driver_version);
+  copy->environment = g_strdupv(device->environment);
+  copy->cl_name = g_strdup(device->cl_name);
+  return copy;
+}
+
+KsDevice *
 ks_device_ref(KsDevice *device)
 {
   return g_atomic_rc_box_acquire(device);

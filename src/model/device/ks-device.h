@@ -33,6 +33,8 @@ typedef struct {
 } KsDevice;
 
 KsDevice *ks_device_new(void);
+/* One that can be changed before it is handed on. */
+KsDevice *ks_device_copy(const KsDevice *device);
 KsDevice *ks_device_ref(KsDevice *device);
 void ks_device_unref(KsDevice *device);
 

@@ -174,6 +174,20 @@ workload_to_json(const KsWorkload *work)
                    "double", work->is_double);
 }
 
+static void
+add_execution(json_t *object, const KsResult *result)
+{
+  json_object_set_new(object, "buffers", buffers_to_json(result));
+  json_object_set_new(object, "tolerance", ks_json_number(result->tolerance));
+  json_object_set_new(object, "comparisons", comparisons_to_json(result->comparisons));
+  json_object_set_new(object, "notices", notices_to_json(result));
+  json_object_set_new(object, "printed",
+                      ks_json_text(result->printed != NULL ? result->printed : ""));
+  json_object_set_new(object, "printed_dropped", json_integer((json_int_t)result->printed_dropped));
+  json_object_set_new(object, "setup", ks_json_text(result->setup));
+  json_object_set_new(object, "options", ks_json_text(result->options));
+}
+
 json_t *
 ks_result_to_json(KsResult *result)
 {
@@ -189,16 +203,19 @@ ks_result_to_json(KsResult *result)
   json_object_set_new(object, "workload", workload_to_json(&result->workload));
   json_object_set_new(object, "peaks", ks_peaks_to_json(&result->peaks));
   json_object_set_new(object, "baselines", baselines_to_json(result));
-  json_object_set_new(object, "buffers", buffers_to_json(result));
-  json_object_set_new(object, "tolerance", ks_json_number(result->tolerance));
-  json_object_set_new(object, "comparisons", comparisons_to_json(result->comparisons));
-  json_object_set_new(object, "notices", notices_to_json(result));
-  json_object_set_new(object, "printed",
-                      ks_json_text(result->printed != NULL ? result->printed : ""));
-  json_object_set_new(object, "printed_dropped", json_integer((json_int_t)result->printed_dropped));
-  json_object_set_new(object, "setup", ks_json_text(result->setup));
-  json_object_set_new(object, "options", ks_json_text(result->options));
+  add_execution(object, result);
   json_object_set_new(object, "source_name", ks_json_text(result->source_name));
   json_object_set_new(object, "source", ks_json_text(result->source));
+  return object;
+}
+
+json_t *
+ks_result_to_untimed_json(KsResult *result)
+{
+  json_t *object =
+      json_pack("{ss si so so}", "format", "kernelscope-execution", "version", 1, "title",
+                ks_json_text(result->title), "device", ks_device_to_json(result->device->device));
+
+  add_execution(object, result);
   return object;
 }

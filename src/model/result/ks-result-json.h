@@ -10,6 +10,9 @@ json_t *ks_timing_to_json(const KsTiming *timing);
  * read whole arrays to summarize them, so keep it off the main loop. */
 json_t *ks_result_to_json(KsResult *result);
 
+/* The same for a result that was not timed: what the execution left, and how it compares. */
+json_t *ks_result_to_untimed_json(KsResult *result);
+
 /* The median, the quartiles and every sample; null if there are none. */
 json_t *ks_samples_to_json(const KsSamples *samples);
 

@@ -73,6 +73,7 @@ ks_timing_new(KsDevice *device, guint threads)
   timing->launch.values = values_new();
   timing->download.values = values_new();
   timing->unpinned.values = values_new();
+  timing->longest_launch.values = values_new();
   timing->steps = g_ptr_array_new_with_free_func(step_free);
   timing->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
   return timing;
@@ -107,6 +108,7 @@ timing_clear(gpointer data)
   g_array_unref(timing->launch.values);
   g_array_unref(timing->download.values);
   g_array_unref(timing->unpinned.values);
+  g_array_unref(timing->longest_launch.values);
   g_ptr_array_unref(timing->steps);
   g_ptr_array_unref(timing->comparisons);
 }

@@ -54,6 +54,7 @@ typedef struct {
   KsSamples total;                    /* "With transfers": wall time, the headline */
   KsSamples upload, launch, download; /* the parts of `total`; a CPU has no transfers */
   KsSamples unpinned;                 /* `total` from ordinary memory; none for a CPU */
+  KsSamples longest_launch;           /* of any step in any round, for the watchdog; not saved */
   double first_run;                   /* "First run": the sum of the next four, taken once */
   double context, build, pinning, first_execution;
   guint64 bytes_up, bytes_down;
@@ -72,9 +73,10 @@ typedef struct {
   json_t *saved_before, *saved_after; /* in a saved result, what stands for the arrays */
 } KsResultBuffer;
 
-/* The codes of the notices that change what a result means. */
+/* The codes of the notices that the program itself acts on. */
 #define KS_NOTICE_NOTHING_CHANGED "nothing-changed"
 #define KS_NOTICE_NATIVE_IGNORES "native-ignores"
+#define KS_NOTICE_VALUES_LOST "values-lost"
 
 typedef struct {
   KsSeverity severity;

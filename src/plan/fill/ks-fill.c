@@ -159,6 +159,25 @@ ks_fill_make(const KsPlanBuffer *buffer, char **loss, GCancellable *cancellable,
   return ks_structs_round(buffer->param, values, buffer->data != NULL ? loss : NULL, error);
 }
 
+GPtrArray *
+ks_plan_make_data(const KsPlan *plan, GPtrArray *losses, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GPtrArray) data = ks_array_list_new();
+
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
+    g_autofree char *loss = NULL;
+    KsArray *values = NULL;
+
+    if (buffer->fill != KS_FILL_ZEROS &&
+        (values = ks_fill_make(buffer, &loss, cancellable, error)) == NULL)
+      return NULL;
+    g_ptr_array_add(data, values);
+    if (losses != NULL)
+      g_ptr_array_add(losses, g_steal_pointer(&loss));
+  }
+  return g_steal_pointer(&data);
+}
+
 static gboolean
 is_placed(const KsGeometry *geometry)
 {

@@ -19,6 +19,11 @@ void ks_fill_inherit_layout(const KsPlan *plan, const GPtrArray *inputs, const K
 KsArray *ks_fill_make(const KsPlanBuffer *buffer, char **loss, GCancellable *cancellable,
                       GError **error);
 
+/* Those of every buffer, with NULL for zeros. `losses`, which may be NULL, gets a sentence or NULL
+ * for each. */
+GPtrArray *ks_plan_make_data(const KsPlan *plan, GPtrArray *losses, GCancellable *cancellable,
+                             GError **error);
+
 /* What a worker needs to create an image. */
 json_t *ks_fill_describe_image(const KsPlanBuffer *buffer);
 

@@ -396,6 +396,12 @@ ks_resizer_free(KsResizer *self)
   g_free(self);
 }
 
+const KsShape *
+ks_resizer_get_size(const KsResizer *self)
+{
+  return &self->frame;
+}
+
 const KsPlan *
 ks_resizer_get_plan(const KsResizer *self)
 {
@@ -418,12 +424,13 @@ ks_resizer_count_axes(const KsResizer *self)
   return count;
 }
 
-KsShape
-ks_resizer_predict(const KsResizer *self, gsize side)
+double
+ks_resizer_count_at(const KsResizer *self, gsize side)
 {
   KsScale scale = scale_to(self, side);
+  KsShape size = ks_scale_shape(&scale, &self->frame);
 
-  return ks_scale_shape(&scale, &self->frame);
+  return (double)ks_shape_count(&size);
 }
 
 static void

@@ -20,14 +20,15 @@ KsResizer *ks_resizer_new(const KsExperiment *experiment, KsProgram *program, Ks
                           const KsDevice *device, GError **error);
 void ks_resizer_free(KsResizer *self);
 
-/* The plan at the experiment's own size. */
+/* The experiment's own size, and its plan. */
+const KsShape *ks_resizer_get_size(const KsResizer *self);
 const KsPlan *ks_resizer_get_plan(const KsResizer *self);
 
 /* A size is asked for by its longest side. These give the experiment's own, the number of axes
- * that vary, and what another comes to. */
+ * that vary, and the elements that another comes to. */
 gsize ks_resizer_get_side(const KsResizer *self);
 guint ks_resizer_count_axes(const KsResizer *self);
-KsShape ks_resizer_predict(const KsResizer *self, gsize side);
+double ks_resizer_count_at(const KsResizer *self, gsize side);
 
 /* Adds sentences on what is varied. */
 void ks_resizer_describe(const KsResizer *self, GPtrArray *sentences);

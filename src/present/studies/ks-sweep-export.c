@@ -37,7 +37,7 @@ ks_sweep_to_json(const KsSweep *sweep)
       [KS_SWEEP_RUNNING] = "running",         [KS_SWEEP_COMPLETE] = "complete",
       [KS_SWEEP_OUT_OF_TIME] = "out-of-time", [KS_SWEEP_OUT_OF_MEMORY] = "out-of-memory",
       [KS_SWEEP_FAILING] = "failing",         [KS_SWEEP_CANCELLED] = "cancelled",
-      [KS_SWEEP_WATCHDOG] = "watchdog",
+      [KS_SWEEP_WATCHDOG] = "watchdog",       [KS_SWEEP_MISSES_REFERENCE] = "misses-reference",
   };
   static const char *const answers[] = {
       [KS_WINS_UNKNOWN] = "unknown",

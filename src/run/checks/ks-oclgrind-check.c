@@ -7,6 +7,7 @@
 #include "run/checks/ks-oclgrind-log.h"
 #include "run/ks-build.h"
 #include "run/ks-device-run.h"
+#include "run/ks-prepare.h"
 
 /* Work-items that are likely to finish in time, and that cannot. */
 #define FEW_ITEMS (1 << 16)
@@ -19,7 +20,7 @@
 #define ROUNDS_AT_THE_ENDS 2
 
 typedef struct {
-  const KsOclgrindRequest *request;
+  const KsRunRequest *request;
   GCancellable *cancellable;
   KsOclgrindLog log;
   double seconds_left;
@@ -50,7 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
 static KsDevice *
 configure(const Checker *checker, gboolean races, gboolean ends_only)
 {
-  const KsDevice *simulator = checker->request->simulator;
+  const KsDevice *simulator = checker->request->device;
   g_autofree char *settings = g_strdup_printf(
       KS_SIMULATION_VARIABLE "=1 OCLGRIND_MAX_ERRORS=20000 "
                              "OCLGRIND_DATA_RACES=%d OCLGRIND_QUICK=%d "
@@ -60,18 +61,15 @@ configure(const Checker *checker, gboolean races, gboolean ends_only)
       (guint)simulator->local_memory, (guint)simulator->max_group_size);
   g_auto(GStrv) variables = g_strsplit(settings, " ", -1);
   g_autoptr(GStrvBuilder) environment = g_strv_builder_new();
-  KsDevice *device = ks_device_new();
+  KsDevice *device = ks_device_copy(simulator);
 
   g_strv_builder_addv(environment, (const char **)simulator->environment);
   g_strv_builder_addv(environment, (const char **)variables);
   /* Unoptimised, a function that is only `inline` would have no body. */
   if (checker->unoptimised)
     g_strv_builder_add(environment, "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dinline=");
+  g_strfreev(device->environment);
   device->environment = g_strv_builder_end(environment);
-  device->kind = simulator->kind;
-  device->name = g_strdup(simulator->name);
-  device->runtime = g_strdup(simulator->runtime);
-  device->cl_name = g_strdup(simulator->cl_name);
   return device;
 }
 
@@ -95,32 +93,10 @@ choose_groups(KsPlan *plan)
   }
 }
 
-static GPtrArray *
-make_data(const KsPlan *plan, GCancellable *cancellable, GError **error)
-{
-  g_autoptr(GPtrArray) data = ks_array_list_new();
-
-  ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
-    g_autofree char *loss = NULL;
-    KsArray *values = NULL;
-
-    if (buffer->fill != KS_FILL_ZEROS &&
-        (values = ks_fill_make(buffer, &loss, cancellable, error)) == NULL)
-      return NULL;
-    g_ptr_array_add(data, values);
-  }
-  return g_steal_pointer(&data);
-}
-
 static void
-ignore_progress(const char *phase, double fraction, gpointer data)
+read_log(Checker *checker, const char *scratch, const char *doubt)
 {
-}
-
-static void
-read_log(Checker *checker, KsWorker *worker, const char *doubt)
-{
-  g_autofree char *path = g_build_filename(ks_worker_get_scratch(worker), KS_SIMULATION_LOG, NULL);
+  g_autofree char *path = g_build_filename(scratch, KS_SIMULATION_LOG, NULL);
   g_autofree char *bytes = NULL;
 
   if (!g_file_get_contents(path, &bytes, NULL, NULL))
@@ -144,23 +120,25 @@ attempt(Checker *checker, Pass *pass, GError **error)
 {
   gboolean races = ks_plan_count_bytes(pass->plan) <= RACE_BYTES;
   g_autoptr(KsDevice) device = configure(checker, races, pass->ends_only);
-  g_autoptr(KsExperiment) experiment = ks_experiment_copy(checker->request->experiment);
-  g_auto(KsDeviceRun) trial = {experiment, device, FALSE, checker->cancellable, ignore_progress};
-  g_autoptr(KsProgram) program = ks_device_run_build(&trial, error);
-  g_autoptr(GPtrArray) data =
-      program != NULL ? make_data(pass->plan, checker->cancellable, error) : NULL;
+  g_autoptr(KsDeviceRun) device_run =
+      ks_device_run_new(device, 0, NULL, NULL, checker->cancellable);
+  g_autoptr(KsProgram) program =
+      ks_device_run_build(device_run, checker->request->experiment, error);
+  g_autoptr(GPtrArray) data = program != NULL && ks_program_check(program, error)
+                                  ? ks_plan_make_data(pass->plan, NULL, checker->cancellable, error)
+                                  : NULL;
   g_autoptr(GError) cause = NULL;
 
   if (data == NULL)
     return FALSE;
   choose_groups(pass->plan);
-  experiment->timeout = pass->share * checker->seconds_left;
+  double limit = pass->share * checker->seconds_left, start = ks_now();
+  g_autoptr(KsOutputs) outputs = ks_device_run_execute(device_run, pass->plan, data, limit, &cause);
 
-  double start = ks_now();
-  pass->finished = ks_device_run_execute(&trial, pass->plan, data, &cause);
-  checker->seconds_left -= MIN(ks_now() - start, experiment->timeout);
+  pass->finished = outputs != NULL;
+  checker->seconds_left -= MIN(ks_now() - start, limit);
   checker->saw_races = checker->saw_races || races;
-  read_log(checker, trial.worker, pass->doubt);
+  read_log(checker, ks_device_run_get_scratch(device_run), pass->doubt);
 
   if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
     ks_set_string(&checker->log.unsupported, _("it crashed"));
@@ -188,21 +166,28 @@ simulate(Checker *checker, Pass *pass, GError **error)
   return attempt(checker, pass, error);
 }
 
-static KsProgram *
-build(Checker *checker, GError **error)
+/* Only the plan is of use: each pass needs a simulator with its own settings. */
+static KsPrepared *
+prepare(Checker *checker, GError **error)
 {
+  KsRunRequest request = *checker->request;
+
+  request.purpose = KS_PURPOSE_PLAN;
   for (int i = 0; i < 2; i++) {
     checker->unoptimised = i > 0;
 
     g_autoptr(KsDevice) device = configure(checker, FALSE, FALSE);
     g_autoptr(GError) cause = NULL;
-    KsProgram *program =
-        ks_build(checker->request->experiment, device, 0, checker->cancellable, &cause);
+    request.device = device;
+    KsPrepared *prepared = ks_prepare(&request, checker->cancellable, &cause);
+
+    if (prepared != NULL)
+      prepared->request.device = checker->request->device;
     if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
       continue;
     if (cause != NULL)
       g_propagate_error(error, g_steal_pointer(&cause));
-    return program;
+    return prepared;
   }
   fail_unsupported(_("it crashed"), error);
   return NULL;
@@ -252,10 +237,10 @@ check_smaller(Checker *checker, KsPlan *plan, const char *changes, GError **erro
 static gboolean
 run_passes(Checker *checker, KsPlan *plan, GError **error)
 {
-  const KsOclgrindRequest *request = checker->request;
+  const KsRunRequest *request = checker->request;
   g_autofree char *changes = NULL;
   g_autoptr(KsPlan) smaller =
-      ks_plan_new_smaller(request->experiment, plan, request->inputs, request->simulator, &changes);
+      ks_plan_new_smaller(request->experiment, plan, request->inputs, request->device, &changes);
   Pass whole = {plan, 0.6};
 
   if (ks_plan_count_items(plan) <= (smaller != NULL ? FEW_ITEMS : HOPELESS_ITEMS) &&
@@ -301,7 +286,7 @@ summarize(Checker *checker, guint count)
 }
 
 KsOclgrindCheck *
-ks_oclgrind_check(const KsOclgrindRequest *request, GCancellable *cancellable, GError **error)
+ks_oclgrind_check(const KsRunRequest *request, GCancellable *cancellable, GError **error)
 {
   const KsExperiment *experiment = request->experiment;
   g_auto(Checker) checker = {
@@ -311,15 +296,9 @@ ks_oclgrind_check(const KsOclgrindRequest *request, GCancellable *cancellable, G
       experiment->timeout,
       g_string_new(NULL),
   };
-  g_autoptr(KsProgram) program = build(&checker, error);
+  g_autoptr(KsPrepared) prepared = prepare(&checker, error);
 
-  if (program == NULL || !ks_program_check(program, error) ||
-      (request->on_built != NULL && !request->on_built(program, request->data, error)) ||
-      !ks_inputs_update(request->inputs, experiment, NULL, NULL, cancellable, error))
-    return NULL;
-
-  g_autoptr(KsPlan) plan = ks_plan_new(experiment, program, request->inputs, request->simulator);
-  if (!ks_plan_check(plan, error) || !run_passes(&checker, plan, error) ||
+  if (prepared == NULL || !run_passes(&checker, prepared->plan, error) ||
       !ks_build_locate(checker.log.findings, experiment, error))
     return NULL;
 

@@ -2,19 +2,7 @@
  * Nothing is timed, and no real device is used. */
 #pragma once
 
-#include "model/device/ks-device.h"
-#include "model/program/ks-program.h"
-#include "plan/ks-plan.h"
-
-typedef struct {
-  const KsExperiment *experiment; /* its time limit covers the whole simulation */
-  KsInputs *inputs;               /* brought up to date by the check */
-  const KsDevice *simulator;
-
-  /* As in KsRunRequest; may be NULL. */
-  gboolean (*on_built)(const KsProgram *program, gpointer data, GError **error);
-  gpointer data;
-} KsOclgrindRequest;
+#include "run/ks-request.h"
 
 typedef struct {
   /* Only its messages: errors, then warnings for what a cut-down run may have caused itself. Notes
@@ -25,8 +13,9 @@ typedef struct {
   char *summary;     /* how many mistakes, and how much was checked */
 } KsOclgrindCheck;
 
-/* Blocks. Mistakes are a result, not an error, and so is running out of time. */
-KsOclgrindCheck *ks_oclgrind_check(const KsOclgrindRequest *request, GCancellable *cancellable,
+/* Blocks. The request's device is the simulator, and its time limit covers the whole check.
+ * Mistakes are a result, not an error, and so is running out of time. */
+KsOclgrindCheck *ks_oclgrind_check(const KsRunRequest *request, GCancellable *cancellable,
                                    GError **error);
 void ks_oclgrind_check_free(KsOclgrindCheck *check);
 

@@ -24,7 +24,8 @@ enum {
 };
 
 typedef struct {
-  KsDeviceRun *trial;
+  KsDeviceRun *device_run;
+  const KsOutputs *first;
   const KsPlan *plan;
   GPtrArray *before;
   KsResult *result;
@@ -65,23 +66,10 @@ rerun(Search *search, GPtrArray *contents, int blank_zone)
                                     blank_zone == EVERY_ZONE || blank_zone == 2 * i + 1, "data",
                                     data != NULL ? ks_array_to_json(data) : NULL));
   }
-  g_autoptr(json_t) reply = ks_worker_call(
-      search->trial->worker, "rerun", json_pack("{so}", "buffers", buffers),
-      PATIENCE + 10 * search->cost, NULL, NULL, search->trial->cancellable, &search->failure);
-  g_autoptr(GPtrArray) outputs = ks_array_list_new();
-
-  ks_watchdog_explain(search->trial->device, ks_now() - start, &search->failure);
-  for (guint i = 0; i < search->plan->buffers->len && search->failure == NULL; i++) {
-    const json_t *data = json_array_get(json_object_get(reply, "outputs"), i);
-    g_autoptr(KsArray) bytes =
-        json_is_object(data) ? ks_array_from_json(data, &search->failure) : NULL;
-
-    g_ptr_array_add(outputs, bytes != NULL ? ks_fill_from_device(search->plan->buffers->pdata[i],
-                                                                 bytes, &search->failure)
-                                           : NULL);
-  }
+  GPtrArray *outputs = ks_device_run_again(search->device_run, search->plan, buffers,
+                                           PATIENCE + 10 * search->cost, &search->failure);
   search->cost = ks_now() - start;
-  return search->failure == NULL ? g_steal_pointer(&outputs) : NULL;
+  return outputs;
 }
 
 /* The first output that differs beyond the tolerance; NULL if none does, or `outputs` is NULL. */
@@ -131,7 +119,7 @@ name_zone(Search *search)
   for (int zone = 0; zone < 2 * (int)search->plan->buffers->len; zone++) {
     const KsPlanBuffer *buffer = search->plan->buffers->pdata[zone / 2];
     g_autoptr(GPtrArray) outputs = buffer->takes == NULL ? rerun(search, NULL, zone) : NULL;
-    g_autoptr(KsComparison) difference = find_difference(search, outputs, search->trial->after);
+    g_autoptr(KsComparison) difference = find_difference(search, outputs, search->first->after);
 
     if (difference != NULL)
       return g_strdup_printf(zone % 2 == 0 ? _("The kernel reads before the start of %s.")
@@ -146,7 +134,7 @@ static gboolean
 check_reads(Search *search)
 {
   g_autoptr(GPtrArray) outputs = rerun(search, NULL, EVERY_ZONE);
-  g_autoptr(KsComparison) difference = find_difference(search, outputs, search->trial->after);
+  g_autoptr(KsComparison) difference = find_difference(search, outputs, search->first->after);
 
   if (difference == NULL)
     return outputs != NULL;
@@ -154,7 +142,7 @@ check_reads(Search *search)
   /* Something is wrong for certain, and finding out what is worth a longer wait. */
   search->deadline += 3 * BUDGET;
   for (int i = 0; i < CONFIRMATIONS; i++) {
-    if (!repeats(search, EVERY_ZONE, outputs) || !repeats(search, NO_ZONE, search->trial->after))
+    if (!repeats(search, EVERY_ZONE, outputs) || !repeats(search, NO_ZONE, search->first->after))
       return FALSE;
   }
 
@@ -203,9 +191,9 @@ static gboolean
 may_have_gaps(const Search *search, guint index)
 {
   const KsPlanBuffer *buffer = search->plan->buffers->pdata[index];
-  const KsArray *after = search->trial->after->pdata[index];
+  const KsArray *after = search->first->after->pdata[index];
 
-  return g_array_index(search->trial->roles, KsRole, index) == KS_ROLE_OUTPUT && after != NULL &&
+  return g_array_index(search->first->roles, KsRole, index) == KS_ROLE_OUTPUT && after != NULL &&
          search->before->pdata[index] == NULL && !buffer->read_only && buffer->takes == NULL &&
          !buffer->param->is_struct && count_steps_using(search->plan, buffer) == 1 &&
          holds_a_zero(after);
@@ -242,7 +230,7 @@ fill_with(KsArray *array, gsize start, gsize count, gpointer marker)
 static KsArray *
 make_markers(Search *search, guint index)
 {
-  KsArray *after = search->trial->after->pdata[index];
+  KsArray *after = search->first->after->pdata[index];
   g_autoptr(KsArray) values = ks_array_new(after->dtype, &after->shape, &search->failure);
   double marker = choose_marker(after);
 
@@ -278,7 +266,7 @@ static void
 report_gaps(Search *search, guint index, const KsArray *marked)
 {
   const KsPlanBuffer *buffer = search->plan->buffers->pdata[index];
-  KsArray *first = search->trial->after->pdata[index];
+  KsArray *first = search->first->after->pdata[index];
   Tally gaps = {0};
 
   if (marked == NULL || !count_gaps(first, marked, &gaps) || gaps.count == 0)
@@ -302,9 +290,9 @@ report_gaps(Search *search, guint index, const KsArray *marked)
 
 /* Counters, bins and locks must start at zero: with markers they could overrun, or never open. */
 static gboolean
-uses_atomics(const Search *search)
+uses_atomics(const KsExperiment *experiment)
 {
-  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(search->trial->experiment, NULL);
+  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, NULL);
 
   return expanded == NULL ||
          g_regex_match_simple("\\batom(ic)?_\\w+\\s*\\(", expanded->text, G_REGEX_RAW, 0);
@@ -364,7 +352,7 @@ static void
 check_nans(Search *search, guint index)
 {
   const KsPlanBuffer *buffer = search->plan->buffers->pdata[index];
-  KsArray *after = search->trial->after->pdata[index];
+  KsArray *after = search->first->after->pdata[index];
   g_autoptr(GPtrArray) suspects = g_ptr_array_new();
 
   if (!has_nans(after))
@@ -392,14 +380,11 @@ check_nans(Search *search, guint index)
 static void
 report_zeros(const Search *search)
 {
-  const KsDeviceRun *trial = search->trial;
-  gboolean any_changed = FALSE;
+  const KsOutputs *first = search->first;
 
-  for (guint i = 0; i < trial->changed->len; i++)
-    any_changed = any_changed || g_array_index(trial->changed, gboolean, i);
-  for (guint i = 0; any_changed && i < trial->changed->len; i++) {
-    if (!g_array_index(trial->changed, gboolean, i) && !search->explained[i] &&
-        g_array_index(trial->roles, KsRole, i) == KS_ROLE_OUTPUT &&
+  for (guint i = 0; first->any_changed && i < first->changed->len; i++) {
+    if (!g_array_index(first->changed, gboolean, i) && !search->explained[i] &&
+        g_array_index(first->roles, KsRole, i) == KS_ROLE_OUTPUT &&
         search->before->pdata[i] == NULL)
       ks_result_add_notice(
           search->result, KS_SEVERITY_WARNING, "still-zeros",
@@ -408,31 +393,36 @@ report_zeros(const Search *search)
   }
 }
 
-gboolean
-ks_rerun_checks(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before, KsResult *result)
+void
+ks_rerun_checks(KsPrepared *prepared, KsDeviceRun *device_run)
 {
+  const KsPlan *plan = prepared->plan;
+  KsResult *result = prepared->result;
   g_autofree gboolean *explained = g_new0(gboolean, plan->buffers->len);
-  Search search = {trial,
-                   plan,
-                   before,
-                   result,
+  Search search = {.device_run = device_run,
+                   .plan = plan,
+                   .before = prepared->before,
+                   .first = prepared->outputs,
+                   .result = result,
                    .deadline = ks_now() + BUDGET,
-                   .cost = trial->timing->total.median,
+                   .cost = result->device->total.median,
                    .explained = explained};
 
-  trial->progress(_("Looking for mistakes"), 1, trial->progress_data);
-  if (!trial->brief && repeats(&search, NO_ZONE, trial->after))
+  g_debug("run: looking for mistakes");
+  ks_prepared_report(_("Looking for mistakes"), 1, prepared);
+  if (device_run != NULL && repeats(&search, NO_ZONE, search.first->after))
     check_reads(&search);
-  if (!trial->brief && !search.out_of_time && !uses_atomics(&search))
+  if (device_run != NULL && !search.out_of_time && !uses_atomics(prepared->request.experiment))
     check_gaps(&search);
-  g_clear_pointer(&trial->worker, ks_worker_free);
+  g_clear_pointer(&device_run, ks_device_run_free);
 
   report_zeros(&search);
-  for (guint i = 0; i < plan->buffers->len && !g_cancellable_is_cancelled(trial->cancellable); i++)
+  for (guint i = 0; i < plan->buffers->len && !g_cancellable_is_cancelled(prepared->cancellable);
+       i++)
     check_nans(&search, i);
 
-  gboolean was_reset = search.failure != NULL && ks_error_is_reset(search.failure);
-  if (was_reset)
+  prepared->was_reset = search.failure != NULL && ks_error_is_reset(search.failure);
+  if (prepared->was_reset)
     ks_result_add_notice(result, KS_SEVERITY_WARNING, "watchdog-reset",
                          _("In an extra run, made after the timing to look for mistakes: %s"),
                          search.failure->message);
@@ -446,5 +436,4 @@ ks_rerun_checks(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before, KsRes
                          _("One run takes too long for all the extra runs that look for unwritten "
                            "or varying output. Smaller data gets them all."));
   g_clear_error(&search.failure);
-  return !was_reset;
 }

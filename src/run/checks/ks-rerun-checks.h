@@ -2,10 +2,9 @@
  * luck or on memory outside the buffers. */
 #pragma once
 
-#include "run/ks-device-run.h"
+#include "run/ks-prepare.h"
 
-/* Adds a notice for each. `trial` has been sampled with `keep_worker`; this runs the kernels a few
- * more times in that worker, unless the trial is brief, and ends it. Nothing that goes wrong here
- * fails the run. FALSE if Windows reset the device meanwhile, which is a notice too. */
-gboolean ks_rerun_checks(KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
-                         KsResult *result);
+/* Adds a notice for each to the result. It runs the kernels a few more times in `device_run`, which
+ * has been sampled, and frees that; with NULL it only reads the outputs. Nothing that goes wrong
+ * here fails the run. */
+void ks_rerun_checks(KsPrepared *prepared, KsDeviceRun *device_run);

@@ -1,12 +1,16 @@
+#include "studies/all-devices/ks-run-all-devices.h"
+
+#include "run/ks-execute.h"
 #include "run/ks-native-request.h"
-#include "studies/sweep/ks-run-sweep.h"
+#include "run/ks-opponents.h"
+#include "run/ks-prepare.h"
 
 typedef struct {
   const KsRunRequest *request;
   void (*on_device)(KsRanking *ranking, gpointer data);
   GPtrArray *failed; /* KsTiming, for each device that could not lead */
   KsRanking *so_far;
-  gboolean is_bound; /* `on_built` has had its turn */
+
 } Ranker;
 
 static void
@@ -29,17 +33,6 @@ on_device_done(KsResult *pending, gpointer data)
     ranker->on_device(ks_ranking_new(pending, ranker->failed), ranker->request->data);
 }
 
-static gboolean
-on_built(const KsProgram *program, gpointer data, GError **error)
-{
-  Ranker *ranker = data;
-  gboolean was_bound = ranker->is_bound;
-
-  ranker->is_bound = TRUE;
-  return was_bound || ranker->request->on_built == NULL ||
-         ranker->request->on_built(program, ranker->request->data, error);
-}
-
 /* The other kinds are the experiment's, and would be the same on any device. */
 static gboolean
 may_be_the_device(const GError *error)
@@ -53,13 +46,26 @@ may_be_the_device(const GError *error)
 static KsTiming *
 timing_new_failed(KsDevice *device, const GError *error)
 {
-  KsTiming *timing =
-      ks_timing_new(device, device->kind == KS_DEVICE_CPU ? device->compute_units : 0);
+  KsTiming *timing = ks_timing_new_here(device);
 
-  timing->cores_are_shared = timing->threads > 0 && ks_platform_cores_are_shared();
   timing->state = KS_TIMING_FAILED;
   ks_set_string(&timing->problem, error->message);
   return timing;
+}
+
+/* NULL, with the cause, if the request's device could not lead. */
+static KsRanking *
+rank(Ranker *ranker, KsRunRequest *request, GPtrArray *rivals, GCancellable *cancellable,
+     GError **error)
+{
+  g_autoptr(KsPrepared) prepared = ks_prepare(request, cancellable, error);
+
+  if (prepared == NULL || !ks_execute(prepared, error))
+    return NULL;
+
+  gboolean finished = ks_time_rivals(prepared, rivals, NULL);
+  g_autoptr(KsRanking) so_far = g_steal_pointer(&ranker->so_far);
+  return finished ? ks_ranking_new(prepared->result, ranker->failed) : g_steal_pointer(&so_far);
 }
 
 KsRanking *
@@ -72,28 +78,26 @@ ks_run_all_devices(const KsRunRequest *request,
   g_autoptr(KsDevice) native = ks_native_device_new(request->devices);
   g_autoptr(GError) first_error = NULL;
   Ranker ranker = {request, on_device, failed};
-  KsDevice *lead = request->device;
+  KsRunRequest lead = *request;
 
+  lead.skip = NULL;
+  lead.on_progress = on_progress;
+  lead.on_device_done = on_device_done;
+  lead.data = &ranker;
   if (*request->experiment->native != '\0')
     g_ptr_array_add(waiting, native);
   ks_foreach (KsDevice, device, request->devices) {
-    if (!g_str_equal(device->id, lead->id))
+    if (!g_str_equal(device->id, lead.device->id))
       g_ptr_array_add(waiting, device);
   }
 
   /* The lead sets the sizes and the reference. If it fails, the last in the queue takes over. */
   for (;;) {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(KsResult) result =
-        ks_run(&(KsRunRequest){request->experiment, request->inputs, lead, request->devices,
-                               .on_progress = on_progress, .on_device_done = on_device_done,
-                               .data = &ranker, .on_built = on_built, .rivals = waiting,
-                               .ignores_watchdog = request->ignores_watchdog},
-               cancellable, &cause);
-    g_autoptr(KsRanking) so_far = g_steal_pointer(&ranker.so_far);
+    KsRanking *ranking = rank(&ranker, &lead, waiting, cancellable, &cause);
 
-    if (result != NULL || so_far != NULL)
-      return result != NULL ? ks_ranking_new(result, failed) : g_steal_pointer(&so_far);
+    if (ranking != NULL)
+      return ranking;
     if (first_error == NULL || !may_be_the_device(cause)) {
       g_clear_error(&first_error);
       first_error = g_error_copy(cause);
@@ -101,8 +105,8 @@ ks_run_all_devices(const KsRunRequest *request,
     if (!may_be_the_device(cause) || waiting->len == 0 ||
         waiting->pdata[waiting->len - 1] == native)
       break;
-    g_ptr_array_add(failed, timing_new_failed(lead, cause));
-    lead = g_ptr_array_remove_index(waiting, waiting->len - 1);
+    g_ptr_array_add(failed, timing_new_failed(lead.device, cause));
+    lead.device = g_ptr_array_remove_index(waiting, waiting->len - 1);
   }
   g_propagate_error(error, g_steal_pointer(&first_error));
   return NULL;

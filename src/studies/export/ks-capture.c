@@ -1,19 +1,10 @@
 #include "studies/export/ks-capture.h"
 
 #include "plan/ks-plan.h"
-#include "run/checks/ks-compare-buffer.h"
 #include "run/ks-build.h"
-#include "run/ks-device-run.h"
+#include "run/ks-execute.h"
+#include "run/ks-prepare.h"
 #include "studies/export/ks-c-text.h"
-
-static void
-report(const char *phase, double fraction, gpointer data)
-{
-  const KsRunRequest *request = data;
-
-  if (request->on_progress != NULL)
-    request->on_progress(KS_RUN_PREPARING, phase, fraction, request->data);
-}
 
 static void
 buffer_free(gpointer data)
@@ -47,26 +38,6 @@ check_self_contained(const KsCapture *capture, GCancellable *cancellable, GError
                     "file’s name from a macro. Write the name in the #include itself.")));
 }
 
-static gboolean
-make_plan(KsCapture *capture, KsDeviceRun *trial, const KsRunRequest *request, GError **error)
-{
-  g_autoptr(KsProgram) program = ks_device_run_build(trial, error);
-
-  if (program == NULL ||
-      (capture->source = ks_expand_includes(request->experiment, error)) == NULL ||
-      (request->on_built != NULL && !request->on_built(program, request->data, error)) ||
-      !ks_inputs_update(request->inputs, request->experiment, report, (gpointer)request,
-                        trial->cancellable, error))
-    return FALSE;
-
-  capture->plan = ks_plan_new(request->experiment, program, request->inputs, request->device);
-  ks_foreach (KsProblem, problem, capture->plan->problems) {
-    if (problem->severity == KS_SEVERITY_WARNING)
-      g_ptr_array_add(capture->warnings, ks_problem_to_string(problem, capture->plan));
-  }
-  return ks_plan_check(capture->plan, error);
-}
-
 /* Some file systems ignore letter case. */
 static char *
 dup_unique_word(const KsCapture *capture, const char *name)
@@ -81,60 +52,26 @@ dup_unique_word(const KsCapture *capture, const char *name)
 }
 
 static gboolean
-make_inputs(KsCapture *capture, GPtrArray *before, GCancellable *cancellable, GError **error)
-{
-  ks_foreach (KsPlanBuffer, planned, capture->plan->buffers) {
-    KsCapturedBuffer *buffer = g_new0(KsCapturedBuffer, 1);
-    g_autofree char *loss = NULL;
-    KsArray *values = NULL;
-
-    buffer->planned = planned;
-    buffer->word = dup_unique_word(capture, planned->name);
-    g_ptr_array_add(capture->buffers, buffer);
-    if (planned->fill != KS_FILL_ZEROS &&
-        (values = ks_fill_make(planned, &loss, cancellable, error)) == NULL)
-      return FALSE;
-    g_ptr_array_add(before, values);
-    if (values != NULL && (buffer->input = ks_fill_to_device(planned, values, error)) == NULL)
-      return FALSE;
-    if (loss != NULL)
-      g_ptr_array_add(capture->warnings, g_strdup_printf("%s: %s", planned->name, loss));
-  }
-  return TRUE;
-}
-
-static void
-compare_with_reference(KsCapture *capture, const KsPlanBuffer *planned, const KsArray *actual)
-{
-  KsArray *file = planned->reference->array;
-  g_autoptr(KsArray) reference =
-      ks_array_view(file, file->untyped ? planned->dtype : file->dtype, &planned->shape);
-  KsComparison *comparison =
-      ks_compare_buffer(planned, actual, reference, capture->plan->tolerance);
-
-  if (!comparison->matches) {
-    capture->differs = TRUE;
-    g_ptr_array_add(capture->warnings, ks_comparison_describe(comparison));
-  }
-  ks_comparison_free(comparison);
-}
-
-static gboolean
-take_outputs(KsCapture *capture, const KsDeviceRun *trial, GError **error)
+take_buffers(KsCapture *capture, const KsPrepared *prepared, GError **error)
 {
   gboolean any_output = FALSE, any_changed = FALSE;
 
-  for (guint i = 0; i < capture->buffers->len; i++) {
-    KsCapturedBuffer *buffer = capture->buffers->pdata[i];
+  for (guint i = 0; i < prepared->plan->buffers->len; i++) {
+    const KsPlanBuffer *planned = prepared->plan->buffers->pdata[i];
+    KsArray *values = prepared->before->pdata[i];
+    KsCapturedBuffer *buffer = g_new0(KsCapturedBuffer, 1);
 
-    if (trial->after->pdata[i] == NULL)
-      continue;
-    buffer->expected = ks_array_ref(trial->after_bytes->pdata[i]);
-    any_output = TRUE;
-    any_changed = any_changed || g_array_index(trial->changed, gboolean, i);
-    if (buffer->planned->reference != NULL)
-      compare_with_reference(capture, buffer->planned, trial->after->pdata[i]);
+    buffer->planned = planned;
+    buffer->word = dup_unique_word(capture, planned->name);
+    buffer->expected = ks_array_ref_if_set(prepared->outputs->bytes->pdata[i]);
+    g_ptr_array_add(capture->buffers, buffer);
+    if (values != NULL && (buffer->input = ks_fill_to_device(planned, values, error)) == NULL)
+      return FALSE;
+    any_output |= buffer->expected != NULL;
+    any_changed |=
+        buffer->expected != NULL && g_array_index(prepared->outputs->changed, gboolean, i);
   }
+
   if (!any_changed)
     g_ptr_array_add(capture->warnings,
                     g_strdup(_("The kernel changed no output, so a match will prove little. Check "
@@ -145,27 +82,45 @@ take_outputs(KsCapture *capture, const KsDeviceRun *trial, GError **error)
                    "role of one to output."));
 }
 
+static void
+take_warnings(KsCapture *capture, const KsResult *result)
+{
+  ks_foreach (KsNotice, notice, result->notices) {
+    /* Even rounding is told, since the project's data is then no longer the file's. */
+    gboolean matters =
+        notice->severity != KS_SEVERITY_NOTE || g_str_equal(notice->code, KS_NOTICE_VALUES_LOST);
+
+    if (matters && !g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED))
+      g_ptr_array_add(capture->warnings, g_strdup(notice->text));
+  }
+  ks_foreach (KsComparison, comparison, result->comparisons) {
+    capture->differs |= !comparison->matches;
+    if (!comparison->matches)
+      g_ptr_array_add(capture->warnings, ks_comparison_describe(comparison));
+  }
+}
+
 KsCapture *
 ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **error)
 {
   g_autoptr(KsCapture) capture = g_new0(KsCapture, 1);
-  g_autoptr(GPtrArray) before = ks_array_list_new();
-  g_auto(KsDeviceRun) trial = {.experiment = request->experiment,
-                               .device = request->device,
-                               .cancellable = cancellable,
-                               .progress = report,
-                               .progress_data = (gpointer)request,
-                               .after_bytes = ks_array_list_new()};
+  KsRunRequest once = *request;
 
   capture->device = request->device;
   capture->buffers = g_ptr_array_new_with_free_func(buffer_free);
   capture->warnings = g_ptr_array_new_with_free_func(g_free);
-  if (!make_plan(capture, &trial, request, error) ||
-      !check_self_contained(capture, cancellable, error) ||
-      !make_inputs(capture, before, cancellable, error) ||
-      !ks_device_run_execute(&trial, capture->plan, before, error) ||
-      !take_outputs(capture, &trial, error))
+  once.purpose = KS_PURPOSE_CAPTURE;
+
+  g_autoptr(KsPrepared) prepared = ks_prepare(&once, cancellable, error);
+  if (prepared == NULL ||
+      (capture->source = ks_expand_includes(request->experiment, error)) == NULL ||
+      !check_self_contained(capture, cancellable, error) || !ks_execute(prepared, error))
     return NULL;
+
+  take_warnings(capture, prepared->result);
+  if (!take_buffers(capture, prepared, error))
+    return NULL;
+  capture->plan = g_steal_pointer(&prepared->plan);
   return g_steal_pointer(&capture);
 }
 

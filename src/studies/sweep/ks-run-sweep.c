@@ -1,7 +1,8 @@
 #include "studies/sweep/ks-run-sweep.h"
 
 #include "plan/ks-plan.h"
-#include "run/ks-build.h"
+#include "run/ks-execute.h"
+#include "run/ks-prepare.h"
 #include "run/ks-watchdog.h"
 
 #include <math.h>
@@ -66,14 +67,6 @@ report(KsRunStage stage, const char *phase, double fraction, gpointer data)
                              request->run.data);
 }
 
-static double
-count_at(const Sweeper *self, gsize side)
-{
-  KsShape size = ks_resizer_predict(self->resizer, side);
-
-  return (double)ks_shape_count(&size);
-}
-
 /* Powers of two, which suit most kernels, with the experiment's own size among them. */
 static GArray *
 choose_sides(const Sweeper *self)
@@ -82,12 +75,12 @@ choose_sides(const Sweeper *self)
   guint n_axes = ks_resizer_count_axes(self->resizer);
   gsize own = ks_resizer_get_side(self->resizer), step = n_axes == 1 ? 4 : 2;
   gsize side = n_axes == 1 ? 256 : n_axes == 2 ? 32 : 16;
-  double largest = MAX(USUAL_LARGEST, 4 * count_at(self, own));
+  double largest = MAX(USUAL_LARGEST, 4 * ks_resizer_count_at(self->resizer, own));
 
   for (; 5 * side < 4 * own; side *= step)
     g_array_append_val(sides, side);
   g_array_append_val(sides, own);
-  for (; count_at(self, side) <= largest; side *= step) {
+  for (; ks_resizer_count_at(self->resizer, side) <= largest; side *= step) {
     if (4 * side > 5 * own)
       g_array_append_val(sides, side);
   }
@@ -99,7 +92,8 @@ static gboolean
 fits_memory(const Sweeper *self, gsize side)
 {
   const KsRunRequest *run = &self->request->run;
-  double growth = count_at(self, side) / count_at(self, ks_resizer_get_side(self->resizer));
+  double growth = ks_resizer_count_at(self->resizer, side) /
+                  ks_resizer_count_at(self->resizer, ks_resizer_get_side(self->resizer));
   double total = 0, largest = 0;
 
   ks_foreach (KsPlanBuffer, buffer, ks_resizer_get_plan(self->resizer)->buffers) {
@@ -118,7 +112,9 @@ static gboolean
 fits_time(const Sweeper *self, gsize side)
 {
   double growth =
-      self->last_count > 0 ? pow(count_at(self, side) / self->last_count, self->exponent) : 0;
+      self->last_count > 0
+          ? pow(ks_resizer_count_at(self->resizer, side) / self->last_count, self->exponent)
+          : 0;
 
   return self->index == 0 ||
          ks_now() + self->overhead + self->losers + EXECUTIONS * self->executions * growth <
@@ -131,7 +127,8 @@ fits_watchdog(const Sweeper *self, gsize side)
   const KsRunRequest *run = &self->request->run;
 
   return run->device->watchdog <= 0 || run->ignores_watchdog || self->last_count == 0 ||
-         self->launch * pow(count_at(self, side) / self->last_count, self->exponent) <
+         self->launch *
+                 pow(ks_resizer_count_at(self->resizer, side) / self->last_count, self->exponent) <
              run->device->watchdog;
 }
 
@@ -181,7 +178,7 @@ run_resized(Sweeper *self, KsResized *resized, GError **error)
   if (!ks_plan_check(resized->plan, error))
     return NULL;
   return ks_run(&(KsRunRequest){experiment, resized->inputs, run->device, run->devices,
-                                .on_progress = report, .data = self, .brief = TRUE,
+                                KS_PURPOSE_TIME_BRIEFLY, .on_progress = report, .data = self,
                                 .ignores_watchdog = run->ignores_watchdog || self->last_count > 0},
                 self->cancellable, error);
 }
@@ -219,7 +216,7 @@ run_side(Sweeper *self, gsize side, GHashTable *warned)
                                            result == NULL ? self->failure->message : NULL);
   self->n_failures = result == NULL && self->last_count > 0 ? self->n_failures + 1 : 0;
   if (result != NULL) {
-    self->launch = ks_watchdog_get_longest_launch(resized.plan, result->device);
+    self->launch = result->device->longest_launch.median;
     learn_pace(self, result, point, ks_now() - start);
     keep_warnings(self, result, warned);
   }
@@ -231,24 +228,55 @@ run_side(Sweeper *self, gsize side, GHashTable *warned)
 }
 
 static gboolean
+has_reference(const KsPlan *plan)
+{
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
+    if (buffer->reference != NULL)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A reference file holds at the experiment's own size only, which the sweep may never reach. */
+static gboolean
+check_reference(Sweeper *self, KsRunRequest *run, GError **error)
+{
+  run->purpose = KS_PURPOSE_TIME_BRIEFLY;
+
+  g_autoptr(KsPrepared) prepared = ks_prepare(run, self->cancellable, error);
+  if (prepared == NULL || !ks_execute(prepared, error))
+    return FALSE;
+
+  if (ks_comparisons_find_mismatch(prepared->result->comparisons) != NULL) {
+    ks_sweep_add(self->sweep, ks_resizer_get_size(self->resizer), prepared->result, NULL);
+    self->sweep->end = KS_SWEEP_MISSES_REFERENCE;
+  } else if (prepared->result->comparisons->len > 0) {
+    g_ptr_array_add(
+        self->sweep->notes,
+        g_strdup(
+            _("At the experiment’s own size, the outputs that have a reference file match it.")));
+  }
+  return TRUE;
+}
+
+static gboolean
 prepare(Sweeper *self, GError **error)
 {
-  const KsRunRequest *run = &self->request->run;
-  g_autoptr(KsProgram) program =
-      ks_build(run->experiment, run->device, 0, self->cancellable, error);
+  KsRunRequest run = self->request->run;
 
-  if (program == NULL || !ks_program_check(program, error) ||
-      (run->on_built != NULL && !run->on_built(program, run->data, error)) ||
-      !ks_inputs_update(run->inputs, run->experiment, NULL, NULL, self->cancellable, error))
-    return FALSE;
-  self->resizer = ks_resizer_new(run->experiment, program, run->inputs, run->device, error);
-  if (self->resizer == NULL)
+  run.purpose = KS_PURPOSE_PLAN;
+  run.on_progress = NULL;
+
+  g_autoptr(KsPrepared) prepared = ks_prepare(&run, self->cancellable, error);
+  if (prepared == NULL || (self->resizer = ks_resizer_new(run.experiment, prepared->plan->program,
+                                                          run.inputs, run.device, error)) == NULL)
     return FALSE;
 
-  const KsPlanStep *first = ks_resizer_get_plan(self->resizer)->steps->pdata[0];
-  ks_set_string(&self->sweep->title,
-                *run->experiment->title != '\0' ? run->experiment->title : first->kernel->name);
+  ks_set_string(&self->sweep->title, prepared->result->title);
   ks_resizer_describe(self->resizer, self->sweep->notes);
+  if (has_reference(prepared->plan) && !check_reference(self, &run, error))
+    return FALSE;
+
   self->sides =
       self->request->sides != NULL ? g_array_ref(self->request->sides) : choose_sides(self);
   self->deadline = ks_now() + self->request->budget;
@@ -265,6 +293,8 @@ ks_run_sweep(const KsSweepRequest *request, GCancellable *cancellable, GError **
 
   if (!prepare(&self, error))
     return NULL;
+  if (self.sweep->end == KS_SWEEP_MISSES_REFERENCE)
+    return g_steal_pointer(&self.sweep);
   for (; self.index < self.sides->len && end == KS_SWEEP_RUNNING; self.index++)
     end = run_side(&self, g_array_index(self.sides, gsize, self.index), warned);
   self.sweep->end = end == KS_SWEEP_RUNNING ? KS_SWEEP_COMPLETE : end;

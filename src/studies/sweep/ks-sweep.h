@@ -23,7 +23,8 @@ typedef enum {
   KS_SWEEP_OUT_OF_MEMORY,
   KS_SWEEP_FAILING, /* the last sizes failed, so larger ones were not tried */
   KS_SWEEP_CANCELLED,
-  KS_SWEEP_WATCHDOG, /* Windows reset the card, or would have at the next size */
+  KS_SWEEP_WATCHDOG,         /* Windows reset the card, or would have at the next size */
+  KS_SWEEP_MISSES_REFERENCE, /* at the experiment's own size, which is then the only one */
 } KsSweepEnd;
 
 typedef struct {

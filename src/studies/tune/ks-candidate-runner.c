@@ -9,7 +9,7 @@
 static void
 drop_worker(KsCandidateRunner *runner)
 {
-  g_clear_pointer(&runner->worker, ks_worker_free);
+  g_clear_pointer(&runner->device_run, ks_device_run_free);
   g_clear_pointer(&runner->program, ks_program_unref);
   g_clear_pointer(&runner->built_with, g_free);
   g_clear_pointer(&runner->loaded, ks_plan_free);
@@ -27,16 +27,14 @@ static gboolean
 build(KsCandidateRunner *runner, const KsExperiment *variant, GError **error)
 {
   g_autofree char *settings = ks_build_dup_settings(variant);
-  const char *const *environment = (const char *const *)runner->device->environment;
-  double context, seconds;
 
+  if (runner->device_run == NULL)
+    runner->device_run = ks_device_run_new(runner->device, KS_DEVICE_RUN_COLD, NULL, NULL,
+                                           runner->first->cancellable);
   if (g_strcmp0(settings, runner->built_with) != 0) {
-    if (runner->worker == NULL && (runner->worker = ks_worker_new(environment, error)) == NULL)
-      return FALSE;
     g_clear_pointer(&runner->program, ks_program_unref);
     ks_set_string(&runner->built_with, settings);
-    runner->program = ks_build_in(runner->worker, variant, runner->device, KS_BUILD_COLD, &context,
-                                  &seconds, runner->cancellable, error);
+    runner->program = ks_device_run_build(runner->device_run, variant, error);
   }
   if (runner->program == NULL) {
     drop_worker(runner);
@@ -55,12 +53,9 @@ build(KsCandidateRunner *runner, const KsExperiment *variant, GError **error)
 KsPlan *
 ks_candidate_runner_plan(KsCandidateRunner *runner, const KsExperiment *variant, GError **error)
 {
-  if (!build(runner, variant, error))
-    return NULL;
-
-  g_autoptr(KsPlan) plan =
-      ks_plan_new(variant, runner->program, runner->request->inputs, runner->request->device);
-  return ks_plan_check(plan, error) ? g_steal_pointer(&plan) : NULL;
+  return build(runner, variant, error)
+             ? ks_prepared_plan_variant(runner->first, variant, runner->program, error)
+             : NULL;
 }
 
 static gboolean
@@ -86,7 +81,7 @@ static char *
 find_difference(const KsCandidateRunner *runner, const KsPlan *plan, GPtrArray *after)
 {
   for (guint i = 0; i < after->len; i++) {
-    const KsResultBuffer *first = runner->first_run->buffers->pdata[i];
+    const KsResultBuffer *first = runner->first->result->buffers->pdata[i];
     const KsArray *actual = after->pdata[i] != NULL ? after->pdata[i] : first->before;
     const KsArray *expected = first->reference != NULL ? first->reference
                               : first->after != NULL   ? first->after
@@ -97,8 +92,8 @@ find_difference(const KsCandidateRunner *runner, const KsPlan *plan, GPtrArray *
         (runner->matched != NULL && is_identical(after->pdata[i], runner->matched->pdata[i])))
       continue;
 
-    KsComparison *comparison =
-        ks_compare_buffer(plan->buffers->pdata[i], actual, expected, runner->first_plan->tolerance);
+    KsComparison *comparison = ks_compare_buffer(plan->buffers->pdata[i], actual, expected,
+                                                 runner->first->plan->tolerance);
     char *difference = comparison->matches ? NULL : ks_comparison_describe(comparison);
     ks_comparison_free(comparison);
     if (difference != NULL)
@@ -107,63 +102,43 @@ find_difference(const KsCandidateRunner *runner, const KsPlan *plan, GPtrArray *
   return NULL;
 }
 
-static void
-ignore_progress(const char *phase, double fraction, gpointer data)
-{
-}
-
-static gboolean
-execute(KsCandidateRunner *runner, KsDeviceRun *trial, const KsPlan *plan, GPtrArray *before,
-        GError **error)
-{
-  trial->timing = ks_timing_new(
-      runner->device, runner->device->kind == KS_DEVICE_CPU ? runner->device->compute_units : 0);
-  trial->worker = g_steal_pointer(&runner->worker);
-  if (!ks_device_run_execute(trial, plan, before, error) || !ks_device_run_sample(trial, error)) {
-    drop_worker(runner);
-    return FALSE;
-  }
-  runner->worker = g_steal_pointer(&trial->worker);
-  return TRUE;
-}
-
 static gboolean
 measure(KsCandidateRunner *runner, KsCandidate *candidate, KsSamples *time, GError **error)
 {
-  g_autoptr(KsExperiment) variant = ks_variant_new(runner->request->experiment, candidate->setting);
-  g_auto(KsDeviceRun) trial = {variant,
-                               runner->device,
-                               .cancellable = runner->cancellable,
-                               .brief = TRUE,
-                               .keep_worker = TRUE,
-                               .progress = ignore_progress,
-                               .kernel_only = TRUE};
+  g_autoptr(KsExperiment) variant =
+      ks_variant_new(runner->first->request.experiment, candidate->setting);
   g_autoptr(KsPlan) plan = ks_candidate_runner_plan(runner, variant, error);
-  g_autoptr(GPtrArray) data = g_ptr_array_new();
-
-  ks_foreach (KsResultBuffer, buffer, runner->first_run->buffers)
-    g_ptr_array_add(data, buffer->before);
   g_autoptr(GPtrArray) before =
-      plan != NULL ? ks_variant_share_data(plan, runner->first_plan, data, error) : NULL;
+      plan != NULL ? ks_variant_share_data(plan, runner->first->plan, runner->first->before, error)
+                   : NULL;
+
   if (before == NULL)
     return FALSE;
   if (!fits_loaded(runner, plan))
     drop_worker(runner);
-  variant->timeout = runner->timeout;
-  if (!build(runner, variant, error) || !execute(runner, &trial, plan, before, error))
+  if (!build(runner, variant, error))
     return FALSE;
 
-  for (guint i = 0; i < trial.timing->kernel.values->len; i++)
-    ks_samples_add(time, g_array_index(trial.timing->kernel.values, double, i));
-  if ((candidate->problem = find_difference(runner, plan, trial.after)) != NULL) {
+  g_autoptr(KsOutputs) outputs =
+      ks_device_run_execute(runner->device_run, plan, before, runner->timeout, error);
+  if (outputs == NULL ||
+      !ks_device_run_sample(runner->device_run, KS_SAMPLE_BRIEFLY | KS_SAMPLE_KERNEL_ONLY, error)) {
+    drop_worker(runner);
+    return FALSE;
+  }
+
+  const GArray *samples = ks_device_run_get_timing(runner->device_run)->kernel.values;
+  for (guint i = 0; i < samples->len; i++)
+    ks_samples_add(time, g_array_index(samples, double, i));
+  if ((candidate->problem = find_difference(runner, plan, outputs->after)) != NULL) {
     candidate->state = KS_CANDIDATE_DIFFERS;
     /* On a CPU, what made it wrong may have been a stray write into the worker. */
     if (runner->device->kind == KS_DEVICE_CPU)
       drop_worker(runner);
   } else if (runner->matched == NULL) {
-    runner->matched = g_ptr_array_ref(trial.after);
+    runner->matched = g_ptr_array_ref(outputs->after);
   }
-  if (runner->worker != NULL && runner->loaded == NULL)
+  if (runner->device_run != NULL && runner->loaded == NULL)
     runner->loaded = g_steal_pointer(&plan);
   return TRUE;
 }
@@ -178,7 +153,7 @@ ks_candidate_runner_try(KsCandidateRunner *runner, KsCandidate *candidate, KsSam
     return FALSE;
   if (measure(runner, candidate, time, &error))
     return TRUE;
-  if (g_cancellable_is_cancelled(runner->cancellable))
+  if (g_cancellable_is_cancelled(runner->first->cancellable))
     return FALSE;
   candidate->state = KS_CANDIDATE_FAILED;
   candidate->problem = g_error_matches(error, KS_ERROR, KS_ERROR_TIMED_OUT)

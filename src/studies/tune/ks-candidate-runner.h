@@ -2,24 +2,19 @@
  * stay for the next one, unless this one may have harmed them. */
 #pragma once
 
-#include "run/ks-device-run.h"
-#include "run/ks-run.h"
+#include "run/ks-prepare.h"
 #include "studies/tune/ks-tuning.h"
 
 typedef struct {
-  /* Set by the caller. Plans are made for the request's device, so a CPU solves the same problem.
-   */
-  const KsRunRequest *request;
-  const KsResult *first_run; /* has the data and the references */
-  const KsPlan *first_plan;
+  /* Set by the caller. */
+  const KsPrepared *first; /* has been executed, and has the data and the references */
   KsDevice *device;
   double timeout; /* for one execution */
-  GCancellable *cancellable;
 
   char *reset; /* set, in words, once Windows has reset the device: nothing more is tried */
 
   /*< private >*/
-  KsWorker *worker;
+  KsDeviceRun *device_run;
   KsProgram *program;
   char *built_with;   /* the build settings of `program` */
   KsPlan *loaded;     /* the plan whose buffers the worker holds, or NULL */

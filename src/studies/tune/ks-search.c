@@ -29,7 +29,7 @@ static KsCandidate *
 measure(const State *state, GPtrArray *setting)
 {
   const KsSearchJob *job = state->job;
-  g_autofree char *label = ks_variant_describe(job->runner->request->experiment, setting);
+  g_autofree char *label = ks_variant_describe(job->runner->first->request.experiment, setting);
   g_autoptr(KsCandidate) candidate = ks_candidate_new(setting, label);
 
   report(state, _("Trying %s"), candidate,
@@ -101,15 +101,16 @@ list_values(const State *state, const KsTunable *tunable, GPtrArray *from)
   if (tunable->values != NULL)
     return g_strdupv(tunable->values);
 
-  g_autoptr(KsExperiment) variant = ks_variant_new(runner->request->experiment, from);
+  g_autoptr(KsExperiment) variant = ks_variant_new(runner->first->request.experiment, from);
   g_autoptr(KsPlan) plan = ks_candidate_runner_plan(runner, variant, NULL);
   return plan != NULL ? ks_search_space_list_sizes(variant, plan, tunable->step,
-                                                   runner->request->inputs, runner->request->device)
+                                                   runner->first->request.inputs,
+                                                   runner->first->request.device)
                       : g_new0(char *, 1);
 }
 
 static gboolean
-turn_tunable(const State *state, const KsTunable *tunable, double deadline)
+try_values(const State *state, const KsTunable *tunable, double deadline)
 {
   KsSearch *search = state->search;
   GPtrArray *from = ks_search_get_best(search)->setting;
@@ -129,7 +130,7 @@ turn_tunable(const State *state, const KsTunable *tunable, double deadline)
     if (!add_candidate(state, setting))
       return FALSE;
   }
-  return !g_cancellable_is_cancelled(state->job->runner->cancellable);
+  return !g_cancellable_is_cancelled(state->job->runner->first->cancellable);
 }
 
 static gboolean
@@ -145,10 +146,9 @@ explore(const State *state)
       break;
     tried = search->candidates->len;
     search->out_of_time = FALSE;
-    /* Each knob gets its share of the time that is left, so that the last is turned too. */
+    /* Each gets its share of the time that is left, so that the last is tried too. */
     for (guint i = 0; i < tunables->len; i++) {
-      if (!turn_tunable(state, tunables->pdata[i],
-                        ks_now() + (end - ks_now()) / (tunables->len - i)))
+      if (!try_values(state, tunables->pdata[i], ks_now() + (end - ks_now()) / (tunables->len - i)))
         return FALSE;
     }
   }
@@ -199,7 +199,7 @@ hold_final(const State *state)
 {
   g_autoptr(GPtrArray) finalists = list_finalists(state);
   g_autoptr(GPtrArray) unbeaten = g_ptr_array_copy(finalists, NULL, NULL);
-  GCancellable *cancellable = state->job->runner->cancellable;
+  GCancellable *cancellable = state->job->runner->first->cancellable;
 
   for (guint round = 0; round < FINAL_ROUNDS && unbeaten->len > 1; round++) {
     double to_beat = 0;

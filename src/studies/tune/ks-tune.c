@@ -2,7 +2,9 @@
 
 #include "base/ks-text.h"
 #include "plan/ks-plan.h"
+#include "run/ks-execute.h"
 #include "run/ks-native-request.h"
+#include "run/ks-opponents.h"
 #include "run/ks-watchdog.h"
 #include "studies/tune/ks-search-space.h"
 #include "studies/tune/ks-search.h"
@@ -18,9 +20,7 @@ typedef struct {
   const KsTuneRequest *request;
   GCancellable *cancellable;
   GPtrArray *tunables;
-  KsProgram *program;
-  KsResult *first_run;
-  KsPlan *first_plan;
+  KsPrepared *first; /* the first run */
   KsTuning *tuning;
   double from, to; /* the part of the progress bar that the present job fills */
 } Tuner;
@@ -29,9 +29,7 @@ static void
 tuner_clear(Tuner *tuner)
 {
   g_clear_pointer(&tuner->tunables, g_ptr_array_unref);
-  g_clear_pointer(&tuner->program, ks_program_unref);
-  g_clear_pointer(&tuner->first_run, ks_result_unref);
-  g_clear_pointer(&tuner->first_plan, ks_plan_free);
+  g_clear_pointer(&tuner->first, ks_prepared_free);
   g_clear_pointer(&tuner->tuning, ks_tuning_free);
 }
 
@@ -65,43 +63,32 @@ on_change(gpointer data)
 }
 
 static gboolean
-on_built(const KsProgram *program, gpointer data, GError **error)
-{
-  Tuner *tuner = data;
-  const KsRunRequest *run = &tuner->request->run;
-
-  tuner->program = ks_program_ref((KsProgram *)program);
-  return run->on_built == NULL || run->on_built(program, run->data, error);
-}
-
-static gboolean
 run_first(Tuner *tuner, GError **error)
 {
   KsRunRequest run = tuner->request->run;
   g_autoptr(KsDevice) native = ks_native_device_new(run.devices);
   g_autoptr(GPtrArray) native_only = g_ptr_array_new();
 
-  /* One thread of the same CPU is slow, and would be no independent reference. */
-  if (run.device->kind == KS_DEVICE_CPU)
-    run.rivals = native_only;
   if (*run.experiment->native != '\0')
     g_ptr_array_add(native_only, native);
-  run.brief = TRUE;
+  run.purpose = KS_PURPOSE_TIME_BRIEFLY;
   run.on_progress = on_run_progress;
-  run.on_built = on_built;
+
   run.on_device_done = NULL;
   run.data = tuner;
-  if ((tuner->first_run = ks_run(&run, tuner->cancellable, error)) == NULL)
+  if ((tuner->first = ks_prepare(&run, tuner->cancellable, error)) == NULL ||
+      !ks_execute(tuner->first, error))
+    return FALSE;
+  /* One thread of the same CPU is slow, and would be no independent reference. */
+  if (run.device->kind == KS_DEVICE_CPU ? !ks_time_rivals(tuner->first, native_only, error)
+                                        : !ks_time_baselines(tuner->first, error))
     return FALSE;
 
-  tuner->first_plan = ks_plan_new(run.experiment, tuner->program, run.inputs, run.device);
-  ks_foreach (KsNotice, notice, tuner->first_run->notices) {
-    if (g_str_equal(notice->code, "nothing-changed"))
-      return ks_fail(error, KS_ERROR_PLAN,
-                     _("The kernel changed no buffer, so a wrong setting could not be told from a "
-                       "right one. Check its inputs, its sizes and the global size."));
-  }
-  ks_foreach (KsResultBuffer, buffer, tuner->first_run->buffers) {
+  if (ks_result_has_notice(tuner->first->result, KS_NOTICE_NOTHING_CHANGED))
+    return ks_fail(error, KS_ERROR_PLAN,
+                   _("The kernel changed no buffer, so a wrong setting could not be told from a "
+                     "right one. Check its inputs, its sizes and the global size."));
+  ks_foreach (KsResultBuffer, buffer, tuner->first->result->buffers) {
     if (buffer->after != NULL)
       return TRUE;
   }
@@ -115,14 +102,14 @@ name_reference(Tuner *tuner)
 {
   const char *name = _("those of the starting point");
 
-  ks_foreach (KsTiming, timing, tuner->first_run->baselines) {
+  ks_foreach (KsTiming, timing, tuner->first->result->baselines) {
     if (timing->state == KS_TIMING_DONE && (!timing->device->is_native || timing->is_reference)) {
       name = timing->device->is_native ? _("those of the example’s native C version")
                                        : _("those of the starting point on the CPU");
       break;
     }
   }
-  if (tuner->first_run->comparisons->len > 0)
+  if (tuner->first->result->comparisons->len > 0)
     name = _("your reference files");
   /* Translators: %s is one of the phrases before this. */
   add_note(tuner,
@@ -156,12 +143,9 @@ search(Tuner *tuner, const KsTiming *first, GPtrArray *start, GPtrArray *hint)
 {
   const KsRunRequest *run = &tuner->request->run;
   double hopeless = HOPELESS * first->launch.median + COMPILING_SECONDS * first->steps->len;
-  g_auto(KsCandidateRunner) runner = {run,
-                                      tuner->first_run,
-                                      tuner->first_plan,
-                                      first->device,
-                                      MIN(run->experiment->timeout, hopeless),
-                                      tuner->cancellable};
+  g_auto(KsCandidateRunner) runner = {.first = tuner->first,
+                                      .device = first->device,
+                                      .timeout = MIN(run->experiment->timeout, hopeless)};
 
   gboolean finished =
       ks_search_run(&(KsSearchJob){tuner->tuning, &runner, tuner->tunables, start, hint,
@@ -176,8 +160,8 @@ static gboolean
 search_both(Tuner *tuner)
 {
   const KsExperiment *experiment = tuner->request->run.experiment;
-  const KsTiming *device = tuner->first_run->device;
-  const KsTiming *opponent = ks_timing_is_cpu(device) ? NULL : find_opponent(tuner->first_run);
+  const KsTiming *device = tuner->first->result->device;
+  const KsTiming *opponent = ks_timing_is_cpu(device) ? NULL : find_opponent(tuner->first->result);
   g_autoptr(KsExperiment) on_cpu = ks_variant_new(experiment, experiment->cpu_setting);
   g_autoptr(GPtrArray) start = ks_settings_new(), cpu_start = ks_settings_new();
 
@@ -211,12 +195,12 @@ ks_tune(const KsTuneRequest *request, GCancellable *cancellable, GError **error)
   if ((tuner.tunables = ks_search_space_new(experiment, error)) == NULL ||
       !run_first(&tuner, error))
     return NULL;
-  ks_search_space_add_steps(tuner.tunables, experiment, tuner.first_plan, tuner.tuning->notes);
+  ks_search_space_add_steps(tuner.tunables, experiment, tuner.first->plan, tuner.tuning->notes);
   if (tuner.tunables->len == 0)
     return ks_fail_null(error, KS_ERROR_PLAN,
                         _("There is nothing to tune. %s List some values to try for a macro."),
                         (char *)tuner.tuning->notes->pdata[0]);
-  tuner.tuning->title = g_strdup(tuner.first_run->title);
+  tuner.tuning->title = g_strdup(tuner.first->result->title);
   name_reference(&tuner);
 
   tuner.tuning->stopped = !search_both(&tuner);

@@ -8,7 +8,7 @@
 #define KS_TUNE_BUDGET 20.0
 
 typedef struct {
-  /* Its `on_progress` covers all of the tuning, and its `on_built` is called once. */
+  /* Its `on_progress` covers all of the tuning. */
   KsRunRequest run;
   double budget; /* seconds of searching on each device */
 

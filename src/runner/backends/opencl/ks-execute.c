@@ -46,8 +46,8 @@ set_up(const json_t *args, Bill *bill, GError **error)
     }
 
     KsMemory *memory = ks_memory_new(item, error);
-    if (memory == NULL ||
-        (!ks_session.is_cpu && memory->role != KS_ROLE_SCRATCH && !ks_memory_pin(memory, error)))
+    if (memory == NULL || (!ks_session.is_cpu && memory->storage == NULL &&
+                           memory->role != KS_ROLE_SCRATCH && !ks_memory_pin(memory, error)))
       return FALSE;
   }
   bill->pinning = ks_session.is_cpu ? 0 : ks_now() - start;
@@ -63,7 +63,7 @@ set_up(const json_t *args, Bill *bill, GError **error)
 static gboolean
 upload(KsMemory *memory, Bill *bill, GError **error)
 {
-  if (ks_session.is_cpu || !starts_as_input(memory))
+  if (memory->pinned == NULL || !starts_as_input(memory))
     return ks_launch_finish(ks_memory_restore(memory), error);
 
   ks_memory_stage(memory);
@@ -89,7 +89,9 @@ settle_role(KsMemory *memory)
 static gboolean
 download(KsMemory *memory, Bill *bill, KsArray **kept, GError **error)
 {
-  g_autoptr(KsArray) copy = ks_array_new(KS_UINT8, &(KsShape){1, {memory->bytes}}, error);
+  g_autoptr(KsArray) copy = memory->storage != NULL
+                                ? ks_array_ref(memory->storage)
+                                : ks_array_new(KS_UINT8, &(KsShape){1, {memory->bytes}}, error);
 
   if (copy == NULL)
     return FALSE;
@@ -104,13 +106,21 @@ download(KsMemory *memory, Bill *bill, KsArray **kept, GError **error)
   settle_role(memory);
   if (!ks_memory_is_downloaded(memory))
     return TRUE;
-  if (!ks_session.is_cpu) {
+  if (memory->pinned != NULL) {
     memcpy(copy->data, host, memory->bytes);
     bill->execution += seconds;
     bill->bytes_down += memory->bytes;
   }
   *kept = g_steal_pointer(&copy);
   return TRUE;
+}
+
+static json_t *
+describe_output(const KsMemory *memory, KsArray *kept)
+{
+  if (kept == NULL)
+    return NULL;
+  return memory->storage != NULL ? json_integer(memory->storage_index) : ks_channel_lend(kept);
 }
 
 static json_t *
@@ -127,9 +137,9 @@ collect(Bill *bill, GError **error)
       settle_role(memory);
     else if (!download(memory, bill, &kept, error))
       return NULL;
-    json_array_append_new(buffers, json_pack("{ss sb so*}", "role", ks_role_key(memory->role),
-                                             "changed", memory->changed, "data",
-                                             kept != NULL ? ks_channel_lend(kept) : NULL));
+    json_array_append_new(buffers,
+                          json_pack("{ss sb so*}", "role", ks_role_key(memory->role), "changed",
+                                    memory->changed, "data", describe_output(memory, kept)));
   }
   return g_steal_pointer(&buffers);
 }

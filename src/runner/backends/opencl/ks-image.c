@@ -45,12 +45,14 @@ read_layout(const json_t *description, size_t *region)
 }
 
 cl_mem
-ks_image_create(const json_t *description, size_t *region, cl_int *status)
+ks_image_create(const json_t *description, gpointer host, size_t *region, cl_int *status)
 {
   cl_image_format format = read_format(description);
   cl_image_desc layout = read_layout(description, region);
 
-  return ks_cl.CreateImage(ks_session.context, CL_MEM_READ_WRITE, &format, &layout, NULL, status);
+  return ks_cl.CreateImage(ks_session.context,
+                           CL_MEM_READ_WRITE | (host != NULL ? CL_MEM_USE_HOST_PTR : 0), &format,
+                           &layout, host, status);
 }
 
 static gboolean

@@ -43,16 +43,13 @@ set_arg(cl_kernel kernel, cl_uint index, const json_t *arg)
 }
 
 static gpointer
-decode_rounds(const json_t *description, gsize *size_of_each)
+decode_rounds(const json_t *description)
 {
   gsize size = 0;
-  guchar *values = json_object_get(description, "by_round") != NULL
-                       ? g_base64_decode(ks_json_get_text(description, "by_round"), &size)
-                       : NULL;
 
-  if (size_of_each != NULL)
-    *size_of_each = size / ks_session.repeat;
-  return values;
+  return json_object_get(description, "by_round") != NULL
+             ? g_base64_decode(ks_json_get_text(description, "by_round"), &size)
+             : NULL;
 }
 
 static void
@@ -60,7 +57,8 @@ note_if_changing(KsLaunch *launch, cl_uint index, const json_t *arg)
 {
   ChangingArg changing = {index, .is_local = json_object_get(arg, "local") != NULL};
 
-  changing.by_round = decode_rounds(arg, &changing.size);
+  changing.by_round = decode_rounds(arg);
+  changing.size = ks_json_get_int(arg, "round_bytes");
   if (json_object_get(arg, "buffer") != NULL)
     changing.memory = ks_session.memories->pdata[ks_json_get_int(arg, "buffer")];
   if (changing.by_round != NULL || (changing.memory != NULL && changing.memory->takes != NULL))
@@ -79,7 +77,7 @@ ks_launch_add(const json_t *description, GError **error)
   g_ptr_array_add(ks_session.launches, launch);
   launch->name = g_strdup(ks_json_get_text(description, "kernel"));
   launch->changing = g_array_new(FALSE, FALSE, sizeof(ChangingArg));
-  launch->by_round = decode_rounds(description, NULL);
+  launch->by_round = decode_rounds(description);
   ks_when_parse(ks_json_get_text(description, "when"), &launch->when);
   launch->n_axes = MIN(json_array_size(global), 3);
   for (i = 0; i < launch->n_axes; i++) {
@@ -166,7 +164,7 @@ announce_start(cl_event first)
 static gboolean
 add_event_times(const GArray *queue, KsExecution *execution, GError **error)
 {
-  execution->kernel = 0;
+  execution->kernel = execution->longest = 0;
   ks_foreach (KsLaunch, launch, ks_session.launches)
     launch->seconds = 0;
 
@@ -181,8 +179,11 @@ add_event_times(const GArray *queue, KsExecution *execution, GError **error)
       status = ks_cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
     if (status != CL_SUCCESS)
       return ks_launch_finish(status, error);
-    launch->seconds += (double)(end - start) * 1e-9;
-    execution->kernel += (double)(end - start) * 1e-9;
+
+    double seconds = (double)(end - start) * 1e-9;
+    launch->seconds += seconds;
+    execution->kernel += seconds;
+    execution->longest = MAX(execution->longest, seconds);
     ks_cl.ReleaseEvent(event);
   }
   return TRUE;

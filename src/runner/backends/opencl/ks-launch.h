@@ -20,8 +20,9 @@ gboolean ks_launch_add(const json_t *description, GError **error);
 void ks_launch_free(KsLaunch *launch);
 
 typedef struct {
-  double wall;   /* from the first launch until the device is idle */
-  double kernel; /* the sum of the launches' event times */
+  double wall;    /* from the first launch until the device is idle */
+  double kernel;  /* the sum of the launches' event times */
+  double longest; /* the largest of those */
 } KsExecution;
 
 /* Every round of every step. With `announce`, the parent is told when the kernel really starts,

@@ -6,7 +6,7 @@
 #include "runner/backends/opencl/ks-session.h"
 
 /* Several rows of a large picture, and a multiple of every device's alignment. */
-#define GUARD_BYTES (256 * 1024)
+#define GUARD_BYTES KS_SHARED_MARGIN
 
 /* Bytes from 0x41 to 0x48 make ordinary numbers in every type, so that even += or *= changes
  * them. Each buffer and each worker has its own, so copying one guard over another shows too. */
@@ -21,14 +21,48 @@ make_pattern(const KsMemory *memory)
   return (guint8 *)pattern;
 }
 
+static gboolean
+lives_in_storage(const KsMemory *memory)
+{
+  return memory->storage != NULL && ks_session.is_cpu;
+}
+
+/* Where the device's side begins, if that is ours to say. */
+static gpointer
+get_host_side(const KsMemory *memory)
+{
+  return lives_in_storage(memory) ? (char *)memory->storage->data - memory->guard : NULL;
+}
+
+/* Each step can be undone, so no change to a single word goes unseen. */
+static guint64
+digest(const guint8 *bytes, gsize size)
+{
+  guint64 state = 0;
+
+  for (gsize at = 0; at < size; at += sizeof state) {
+    guint64 word = 0;
+
+    if (size - at >= sizeof word)
+      memcpy(&word, bytes + at, sizeof word);
+    else
+      memcpy(&word, bytes + at, size - at);
+    state = (state ^ word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    state ^= state >> 29;
+  }
+  return state;
+}
+
 static cl_int
 allocate(KsMemory *memory)
 {
+  gpointer host = get_host_side(memory);
   cl_buffer_region middle = {memory->guard, memory->bytes};
   cl_int status;
 
   memory->handle = memory->whole = ks_cl.CreateBuffer(
-      ks_session.context, CL_MEM_READ_WRITE, memory->bytes + 2 * memory->guard, NULL, &status);
+      ks_session.context, CL_MEM_READ_WRITE | (host != NULL ? CL_MEM_USE_HOST_PTR : 0),
+      memory->bytes + 2 * memory->guard, host, &status);
   if (status != CL_SUCCESS || memory->guard == 0)
     return status;
 
@@ -61,12 +95,29 @@ create_image(KsMemory *memory, const json_t *description, GError **error)
 {
   cl_int status;
 
-  memory->handle = ks_image_create(description, memory->region, &status);
+  memory->handle = ks_image_create(description, get_host_side(memory), memory->region, &status);
   if (!ks_image_check(description, memory->name, status, error))
     return FALSE;
-  if (memory->initial == NULL && (memory->zeros = g_try_malloc0(memory->bytes)) == NULL)
+  if (memory->initial == NULL && memory->storage == NULL &&
+      (memory->zeros = g_try_malloc0(memory->bytes)) == NULL)
     status = CL_OUT_OF_HOST_MEMORY;
   return check_allocation(memory, status, error);
+}
+
+static gboolean
+open_storage(KsMemory *memory, const json_t *description, GError **error)
+{
+  memory->storage_index = ks_session.memories->len - 1;
+  if ((memory->storage =
+           ks_array_from_json_writable(json_object_get(description, "storage"), error)) == NULL)
+    return FALSE;
+  if (ks_json_get_bool(description, "zeros"))
+    return TRUE;
+
+  memory->initial = memory->storage;
+  if (!memory->read_only || ks_memory_is_downloaded(memory))
+    memory->initial_digest = digest(memory->storage->data, memory->bytes);
+  return TRUE;
 }
 
 KsMemory *
@@ -86,6 +137,8 @@ ks_memory_new(const json_t *description, GError **error)
   if (data != NULL && (memory->initial = ks_array_from_json(data, error)) == NULL)
     return NULL;
 
+  if (json_object_get(description, "storage") != NULL && !open_storage(memory, description, error))
+    return NULL;
   if (json_object_get(description, "image") != NULL)
     return create_image(memory, json_object_get(description, "image"), error) ? memory : NULL;
 
@@ -176,12 +229,14 @@ ks_memory_restore(KsMemory *memory)
   static const guint8 zeros[16];
   gsize pattern = sizeof zeros;
 
+  if (lives_in_storage(memory))
+    return CL_SUCCESS;
   if (memory->initial != NULL) {
     ks_memory_stage(memory);
     return ks_memory_write(memory, memory->pinned != NULL ? memory->pinned : memory->initial->data);
   }
   if (ks_memory_is_image(memory))
-    return ks_memory_write(memory, memory->zeros);
+    return ks_memory_write(memory, memory->storage != NULL ? memory->storage->data : memory->zeros);
   while (memory->bytes % pattern != 0)
     pattern /= 2;
   return ks_cl.EnqueueFillBuffer(ks_session.queue, memory->handle, zeros, pattern, 0, memory->bytes,
@@ -193,6 +248,8 @@ ks_memory_differs(const KsMemory *memory, gconstpointer host)
 {
   const guint8 *bytes = host;
 
+  if (memory->initial != NULL && memory->storage != NULL)
+    return digest(bytes, memory->bytes) != memory->initial_digest;
   if (memory->initial != NULL)
     return memcmp(bytes, memory->initial->data, memory->bytes) != 0;
   return bytes[0] != 0 || memcmp(bytes, bytes + 1, memory->bytes - 1) != 0;

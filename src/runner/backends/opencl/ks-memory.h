@@ -15,6 +15,12 @@ typedef struct KsMemory {
 
   struct KsMemory *takes; /* whose device memory it gets between rounds, or NULL */
 
+  /* In a run that executes once, the parent's memory for it, which `initial` shares. A CPU works
+   * right there, and any other device's download overwrites it. It moves with `handle`. */
+  KsArray *storage;
+  guint storage_index;    /* of the buffer that it came with */
+  guint64 initial_digest; /* stands for the contents that are overwritten */
+
   cl_mem handle; /* what kernels get: the middle of `whole` */
   cl_mem whole;
   gsize guard;

@@ -46,6 +46,7 @@ record_kernel(json_t *sample, const KsExecution *execution)
     json_array_append_new(steps, json_real(launch->seconds));
   json_object_set_new(sample, "steps", steps);
   record(sample, "kernel", execution->kernel);
+  record(sample, "longest", execution->longest);
 }
 
 static gboolean

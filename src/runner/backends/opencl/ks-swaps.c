@@ -24,6 +24,8 @@ copy_device_side(KsMemory *to, const KsMemory *from)
   to->whole = from->whole;
   to->guard = from->guard;
   to->guard_seed = from->guard_seed;
+  to->storage = from->storage;
+  to->storage_index = from->storage_index;
 }
 
 /* One buffer of each ring says yes, so that the ring turns once. */

@@ -1,0 +1,128 @@
+#include "run/ks-execute.h"
+
+#include "run/checks/ks-compare-buffer.h"
+#include "run/checks/ks-rerun-checks.h"
+
+static void
+compare_with_reference(KsPrepared *self, const KsPlanBuffer *planned, KsResultBuffer *buffer)
+{
+  KsArray *file = planned->reference->array,
+          *actual = buffer->after != NULL ? buffer->after : buffer->before;
+
+  if (actual == NULL)
+    return;
+  buffer->reference =
+      file->untyped && planned->param->is_struct
+          ? ks_fill_from_device(planned, file, NULL)
+          : ks_array_view(file, file->untyped ? planned->dtype : file->dtype, &planned->shape);
+  if (buffer->reference == NULL) {
+    ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "not-compared",
+                         _("There was not enough memory to check %s against its file."),
+                         buffer->name);
+    return;
+  }
+  g_ptr_array_add(self->result->comparisons,
+                  ks_compare_buffer(planned, actual, buffer->reference, self->plan->tolerance));
+}
+
+static void
+record_buffers(KsPrepared *self, const KsOutputs *outputs)
+{
+  if (!outputs->any_changed)
+    ks_result_add_notice(
+        self->result, KS_SEVERITY_WARNING, KS_NOTICE_NOTHING_CHANGED,
+        ks_purpose_is_timed(self->request.purpose)
+            ? _("The kernel changed no buffer, so these times may be of no work at all. "
+                "Check its inputs, its sizes and the global size.")
+            : _("The kernel changed no buffer. Check its inputs, its sizes and the global size."));
+
+  for (guint i = 0; i < self->plan->buffers->len; i++) {
+    const KsPlanBuffer *planned = self->plan->buffers->pdata[i];
+    KsResultBuffer *buffer =
+        ks_result_add_buffer(self->result, planned->name, g_array_index(outputs->roles, KsRole, i));
+    gboolean changed = g_array_index(outputs->changed, gboolean, i);
+
+    buffer->before = ks_array_ref_if_set(self->before->pdata[i]);
+    buffer->after = ks_array_ref_if_set(outputs->after->pdata[i]);
+    if (buffer->after != NULL)
+      ks_fill_inherit_layout(self->plan, self->before, planned, buffer->after);
+    if (planned->reference != NULL)
+      compare_with_reference(self, planned, buffer);
+
+    if (changed && buffer->role == KS_ROLE_INPUT)
+      ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "input-changed",
+                           _("The kernel changes %s, which is marked as an input, so it is neither "
+                             "downloaded nor compared."),
+                           buffer->name);
+  }
+}
+
+static void
+record_printed(KsPrepared *self, const KsOutputs *outputs)
+{
+  ks_set_string(&self->result->printed, outputs->printed);
+  self->result->printed_dropped = outputs->printed_dropped;
+  if (*outputs->printed != '\0' && ks_purpose_is_timed(self->request.purpose))
+    ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "prints",
+                         _("The kernel prints, and printing is part of its time. Remove printf "
+                           "before you trust the figures."));
+}
+
+/* An input that is no output stands for itself in the result, so one whose memory the kernel
+ * worked in is made again. The spoilt one goes first, to keep the peak down. */
+static gboolean
+remake_inputs(KsPrepared *self, const KsOutputs *outputs, GError **error)
+{
+  for (guint i = 0; i < self->before->len; i++) {
+    const KsPlanBuffer *buffer = self->plan->buffers->pdata[i];
+    g_autofree char *loss = NULL;
+
+    if (self->before->pdata[i] == NULL || outputs->after->pdata[i] != NULL ||
+        (buffer->takes == NULL && !g_array_index(outputs->changed, gboolean, i)))
+      continue;
+    g_clear_pointer(&self->before->pdata[i], ks_array_unref);
+    if ((self->before->pdata[i] = ks_fill_make(buffer, &loss, self->cancellable, error)) == NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* A wrong guess is the commonest reason for going out of bounds, so the sizes go with the error. */
+static gboolean
+fail_with_setup(const KsPrepared *self, const GError *cause, GError **error)
+{
+  if (g_error_matches(cause, KS_ERROR, KS_ERROR_OVERRUN) ||
+      g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
+    return ks_fail(error, cause->code, "%s\n\n%s\n%s", cause->message, _("It ran with:"),
+                   self->result->setup);
+  g_propagate_error(error, g_error_copy(cause));
+  return FALSE;
+}
+
+gboolean
+ks_execute(KsPrepared *self, GError **error)
+{
+  KsPurpose purpose = self->request.purpose;
+  g_autoptr(KsDeviceRun) device_run = g_steal_pointer(&self->device_run);
+  g_autoptr(GError) cause = NULL;
+
+  ks_prepared_enter(self, KS_RUN_DEVICE, 0.1, 0.55);
+  self->outputs = ks_device_run_execute(device_run, self->plan, self->before,
+                                        self->request.experiment->timeout, &cause);
+  if (self->outputs == NULL ||
+      (ks_purpose_is_timed(purpose) &&
+       !ks_device_run_sample(device_run, purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
+                             &cause)))
+    return fail_with_setup(self, cause, error);
+
+  self->result->device = ks_timing_ref(ks_device_run_get_timing(device_run));
+  if (purpose != KS_PURPOSE_TIME)
+    g_clear_pointer(&device_run, ks_device_run_free);
+  if (purpose == KS_PURPOSE_EXECUTE && !remake_inputs(self, self->outputs, error))
+    return FALSE;
+
+  record_printed(self, self->outputs);
+  record_buffers(self, self->outputs);
+  ks_rerun_checks(self, g_steal_pointer(&device_run));
+  return TRUE;
+}

@@ -1,0 +1,270 @@
+#include "run/ks-opponents.h"
+
+#include "run/checks/ks-compare-buffer.h"
+#include "run/ks-native-request.h"
+#include "run/ks-watchdog.h"
+
+/* A baseline this many times slower than one that matches cannot win, and gets little time. Its
+ * first execution may include compiling, for which it gets some seconds more. */
+#define HOPELESS 3
+#define COMPILING_SECONDS 3
+
+typedef enum {
+  PART_BASELINE,
+  PART_ONE_THREAD,
+  PART_RIVAL,
+} Part;
+
+/* A buffer that only one side changed is compared too: the other side still holds the input. */
+static void
+compare_outputs(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs)
+{
+  for (guint i = 0; i < self->result->buffers->len; i++) {
+    const KsResultBuffer *buffer = self->result->buffers->pdata[i];
+    const KsArray *theirs = outputs->after->pdata[i];
+    const KsArray *actual = buffer->after != NULL ? buffer->after : buffer->before;
+    const KsArray *expected = theirs != NULL ? theirs : buffer->before;
+
+    if (theirs == NULL && timing->device->is_native)
+      continue;
+    if (actual != expected && actual != NULL && expected != NULL)
+      g_ptr_array_add(timing->comparisons, ks_compare_buffer(self->plan->buffers->pdata[i], actual,
+                                                             expected, self->plan->tolerance));
+  }
+}
+
+static void
+keep_as_reference(KsPrepared *self, const KsOutputs *outputs)
+{
+  for (guint i = 0; i < self->result->buffers->len; i++) {
+    KsResultBuffer *buffer = self->result->buffers->pdata[i];
+
+    if (buffer->reference == NULL && buffer->after != NULL)
+      buffer->reference = ks_array_ref_if_set(outputs->after->pdata[i]);
+  }
+}
+
+/* The time of the fastest baseline so far that matches, or 0. */
+static double
+find_time_to_beat(const KsResult *result)
+{
+  double best = 0;
+
+  ks_foreach (KsTiming, timing, result->baselines) {
+    if (timing->state == KS_TIMING_DONE && timing->comparisons->len > 0 &&
+        ks_comparisons_find_mismatch(timing->comparisons) == NULL &&
+        (best == 0 || timing->total.median < best))
+      best = timing->total.median;
+  }
+  return ks_timing_is_cpu(result->device) ? 0 : best;
+}
+
+/* The plan's figures are from the chosen device's compiler. */
+static void
+use_own_memory_figures(const KsPlan *plan, const KsProgram *program, KsTiming *timing)
+{
+  for (guint i = 0; i < timing->steps->len; i++) {
+    KsStepTime *time = timing->steps->pdata[i];
+    const KsKernel *planned = ((KsPlanStep *)plan->steps->pdata[i])->kernel;
+    const KsKernel *own = ks_program_find_kernel(program, planned->name);
+
+    if (own != NULL) {
+      time->local_memory = time->local_memory - planned->local_memory + own->local_memory;
+      time->private_memory = own->private_memory;
+    }
+  }
+}
+
+static KsOutputs *
+execute_variant(KsPrepared *self, KsDeviceRun *device_run, const KsExperiment *variant,
+                KsProgram *program, GError **error)
+{
+  g_autoptr(KsPlan) plan = ks_prepared_plan_variant(self, variant, program, error);
+  g_autoptr(GPtrArray) before =
+      plan != NULL ? ks_variant_share_data(plan, self->plan, self->before, error) : NULL;
+
+  return before != NULL ? ks_device_run_execute(device_run, plan, before, variant->timeout, error)
+                        : NULL;
+}
+
+static KsOutputs *
+execute(KsPrepared *self, KsDeviceRun *device_run, const KsExperiment *experiment,
+        gboolean is_variant, GCancellable *stop, GError **error)
+{
+  KsTiming *timing = ks_device_run_get_timing(device_run);
+
+  if (timing->device->is_native)
+    return ks_device_run_execute_native(device_run, experiment, self->plan, self->before, error);
+
+  g_autoptr(KsProgram) program = ks_device_run_build(device_run, experiment, error);
+  if (program == NULL || !ks_program_check(program, error) ||
+      !ks_prepared_check_watchdog(self, timing->device, stop, error))
+    return NULL;
+  if (is_variant)
+    return execute_variant(self, device_run, experiment, program, error);
+
+  KsOutputs *outputs =
+      ks_device_run_execute(device_run, self->plan, self->before, experiment->timeout, error);
+  use_own_memory_figures(self->plan, program, timing);
+  return outputs;
+}
+
+/* Says which setting the CPU has. FALSE if its own no longer suits the experiment. */
+static gboolean
+accept_cpu_setting(KsPrepared *self, const KsTiming *timing, const GError *error)
+{
+  const KsExperiment *experiment = self->request.experiment;
+  g_autofree char *setting = ks_variant_describe(experiment, experiment->cpu_setting);
+  gboolean suits = error != NULL ? g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ||
+                                       g_error_matches(error, KS_ERROR, KS_ERROR_TIMED_OUT)
+                                 : ks_comparisons_find_mismatch(timing->comparisons) == NULL;
+
+  if (suits)
+    ks_result_add_notice(self->result, KS_SEVERITY_NOTE, "cpu-setting",
+                         _("On the CPU, %s ran with its own setting, kept from tuning: %s."),
+                         timing->device->runtime, setting);
+  else
+    ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "cpu-setting-unused",
+                         _("The CPU’s own setting (%s) failed or gave other outputs on %s, so it "
+                           "ran with the device’s, which may be slower there. Tune again."),
+                         setting, timing->device->runtime);
+  return suits;
+}
+
+/* `outputs` is NULL if it did not get that far. */
+static void
+conclude(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs, const GError *error)
+{
+  gboolean skipped = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+
+  if (outputs == NULL ||
+      (error != NULL && !(skipped && timing->total.median > 0 && timing->kernel.median > 0))) {
+    timing->state = skipped                                                ? KS_TIMING_SKIPPED
+                    : g_error_matches(error, KS_ERROR, KS_ERROR_TIMED_OUT) ? KS_TIMING_TIMED_OUT
+                                                                           : KS_TIMING_FAILED;
+    ks_set_string(&timing->problem, error->message);
+    self->was_reset |= ks_error_is_reset(error);
+    return;
+  }
+
+  timing->state = KS_TIMING_DONE;
+  if (!g_cancellable_is_cancelled(self->cancellable))
+    compare_outputs(self, timing, outputs);
+  if (outputs->ignored != NULL && ks_comparisons_find_mismatch(timing->comparisons) != NULL)
+    ks_result_add_notice(self->result, KS_SEVERITY_WARNING, KS_NOTICE_NATIVE_IGNORES,
+                         _("The example’s native C version does not follow your change to %s, so "
+                           "it computes something else. Undo that change, and use the example’s "
+                           "parameters or your own data instead."),
+                         outputs->ignored);
+}
+
+/* FALSE, with nothing recorded, if the CPU's own setting was asked for and cannot be used. */
+static gboolean
+time_opponent(KsPrepared *self, KsDevice *device, Part part, gboolean own_setting,
+              GCancellable *stop)
+{
+  gboolean brief = self->request.purpose == KS_PURPOSE_TIME_BRIEFLY;
+  KsDeviceRunFlags flags =
+      (brief ? 0 : KS_DEVICE_RUN_COLD) | (part == PART_ONE_THREAD ? KS_DEVICE_RUN_ONE_THREAD : 0);
+  g_autoptr(KsDeviceRun) device_run =
+      ks_device_run_new(device, flags, ks_prepared_report, self, stop);
+  g_autoptr(KsTiming) timing = ks_timing_ref(ks_device_run_get_timing(device_run));
+  g_autoptr(KsExperiment) experiment = ks_experiment_copy(self->request.experiment);
+  g_autoptr(GError) error = NULL;
+  double hopeless = part != PART_RIVAL ? HOPELESS * find_time_to_beat(self->result) : 0;
+
+  if (hopeless > 0)
+    experiment->timeout = MIN(experiment->timeout, hopeless + COMPILING_SECONDS);
+  if (own_setting)
+    ks_variant_apply(experiment, experiment->cpu_setting);
+
+  g_autoptr(KsOutputs) outputs = execute(self, device_run, experiment, own_setting, stop, &error);
+  brief = brief || (hopeless > 0 && timing->first_execution > hopeless);
+  if (outputs != NULL)
+    ks_device_run_sample(device_run, brief ? KS_SAMPLE_BRIEFLY : 0, &error);
+  g_clear_pointer(&device_run, ks_device_run_free);
+
+  conclude(self, timing, outputs, error);
+  if (own_setting && !accept_cpu_setting(self, timing, error))
+    return FALSE;
+  if (outputs != NULL && timing->state == KS_TIMING_DONE &&
+      (!device->is_native || timing->is_reference))
+    keep_as_reference(self, outputs);
+  g_ptr_array_add(self->result->baselines, g_steal_pointer(&timing));
+  return TRUE;
+}
+
+static void
+pass_on(GCancellable *from, gpointer to)
+{
+  g_cancellable_cancel(to);
+}
+
+static gulong
+link_cancellable(GCancellable *from, GCancellable *to)
+{
+  return from != NULL ? g_cancellable_connect(from, G_CALLBACK(pass_on), to, NULL) : 0;
+}
+
+static void
+hand_out_pending(const KsPrepared *self)
+{
+  g_autoptr(KsResult) pending = ks_result_copy(self->result);
+
+  pending->pending = TRUE;
+  if (self->request.on_device_done != NULL)
+    self->request.on_device_done(pending, self->request.data);
+}
+
+static gboolean
+time_opponents(KsPrepared *self, GPtrArray *devices, Part part, GError **error)
+{
+  g_autoptr(GCancellable) stop = g_cancellable_new();
+  gulong on_cancel = link_cancellable(self->cancellable, stop);
+  gulong on_skip = link_cancellable(self->request.skip, stop);
+
+  if (devices->len > 0 || part == PART_RIVAL)
+    hand_out_pending(self);
+  for (guint i = 0; i < devices->len; i++) {
+    KsDevice *device = devices->pdata[i];
+    gboolean own_setting = part != PART_ONE_THREAD && device->kind == KS_DEVICE_CPU &&
+                           !device->is_native && self->request.experiment->cpu_setting->len > 0;
+
+    if (self->was_reset && device->watchdog > 0)
+      continue;
+    ks_prepared_enter(self, KS_RUN_BASELINE, 0.55 + 0.45 * i / devices->len,
+                      0.55 + 0.45 * (i + 1) / devices->len);
+    if (!time_opponent(self, device, part, own_setting, stop))
+      time_opponent(self, device, part, FALSE, stop);
+    if (part == PART_RIVAL && !g_cancellable_is_cancelled(stop))
+      hand_out_pending(self);
+  }
+  g_cancellable_disconnect(self->cancellable, on_cancel);
+  g_cancellable_disconnect(self->request.skip, on_skip);
+  return !g_cancellable_set_error_if_cancelled(self->cancellable, error);
+}
+
+gboolean
+ks_time_baselines(KsPrepared *self, GError **error)
+{
+  const KsRunRequest *request = &self->request;
+  gboolean on_cpu = request->device->kind == KS_DEVICE_CPU;
+  g_autoptr(KsDevice) native = ks_native_device_new(request->devices);
+  g_autoptr(GPtrArray) baselines = g_ptr_array_new();
+
+  if (*request->experiment->native != '\0')
+    g_ptr_array_add(baselines, native);
+  ks_foreach (KsDevice, device, request->devices) {
+    if (!on_cpu && device->kind == KS_DEVICE_CPU)
+      g_ptr_array_add(baselines, device);
+  }
+  if (on_cpu)
+    g_ptr_array_add(baselines, request->device);
+  return time_opponents(self, baselines, on_cpu ? PART_ONE_THREAD : PART_BASELINE, error);
+}
+
+gboolean
+ks_time_rivals(KsPrepared *self, GPtrArray *rivals, GError **error)
+{
+  return time_opponents(self, rivals, PART_RIVAL, error);
+}

@@ -1,0 +1,13 @@
+/* The same work on other devices, timed and compared with the chosen one. Each call follows
+ * ks_execute(), adds to the result's baselines, blocks, and fails only if cancelled. */
+#pragma once
+
+#include "run/ks-prepare.h"
+
+/* The example's native version and each CPU runtime; for a CPU, one thread of itself. One that
+ * cannot win gets little time. */
+gboolean ks_time_baselines(KsPrepared *self, GError **error);
+
+/* Each KsDevice of `rivals` in full, with `on_device_done` after each. The result is then one to
+ * rank, and has no verdict. */
+gboolean ks_time_rivals(KsPrepared *self, GPtrArray *rivals, GError **error);

@@ -1,0 +1,185 @@
+#include "run/ks-prepare.h"
+
+#include "base/ks-config.h"
+#include "run/checks/ks-watchdog-forecast.h"
+#include "run/ks-options-text.h"
+
+#include <float.h>
+
+void
+ks_prepared_free(KsPrepared *self)
+{
+  g_clear_pointer(&self->device_run, ks_device_run_free);
+  g_clear_pointer(&self->plan, ks_plan_free);
+  g_clear_pointer(&self->before, g_ptr_array_unref);
+  g_clear_pointer(&self->outputs, ks_outputs_free);
+  ks_result_unref(self->result);
+  g_free(self);
+}
+
+void
+ks_prepared_enter(KsPrepared *self, KsRunStage stage, double from, double to)
+{
+  self->stage = stage;
+  self->from = from;
+  self->to = to;
+}
+
+void
+ks_prepared_report(const char *phase, double fraction, gpointer self)
+{
+  const KsPrepared *prepared = self;
+
+  if (prepared->request.on_progress != NULL)
+    prepared->request.on_progress(
+        prepared->stage, phase, prepared->from + (prepared->to - prepared->from) * MAX(fraction, 0),
+        prepared->request.data);
+}
+
+gboolean
+ks_prepared_check_watchdog(KsPrepared *self, KsDevice *device, GCancellable *cancellable,
+                           GError **error)
+{
+  const KsRunRequest *request = &self->request;
+
+  if (request->ignores_watchdog || device->watchdog <= 0)
+    return TRUE;
+
+  g_debug("run: trying smaller sizes on %s", device->name);
+  ks_prepared_report(_("Trying smaller sizes first"), 0, self);
+  return ks_watchdog_check(request->experiment, self->plan->program, request->inputs, device,
+                           cancellable, error);
+}
+
+KsPlan *
+ks_prepared_plan_variant(const KsPrepared *self, const KsExperiment *variant, KsProgram *program,
+                         GError **error)
+{
+  g_autoptr(KsPlan) plan =
+      ks_plan_new(variant, program, self->request.inputs, self->request.device);
+
+  return ks_plan_check(plan, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+/* As most scaled scans do, which is no cause for alarm under a headline. */
+static gboolean
+only_loses_precision(const KsPlanBuffer *buffer)
+{
+  if (buffer->data == NULL || buffer->data->array->dtype != KS_FLOAT64 ||
+      buffer->dtype != KS_FLOAT32)
+    return FALSE;
+
+  const KsSummary *summary = ks_array_summarize(buffer->data->array);
+  double largest = MAX(-summary->finite_min, summary->finite_max);
+  return largest >= FLT_MIN && largest <= FLT_MAX;
+}
+
+static gboolean
+make_data(KsPrepared *self, GError **error)
+{
+  g_autoptr(GPtrArray) losses = g_ptr_array_new_with_free_func(g_free);
+
+  g_debug("run: making the data of %u buffers", self->plan->buffers->len);
+  ks_prepared_report(_("Preparing the data"), 0.1, self);
+  if ((self->before = ks_plan_make_data(self->plan, losses, self->cancellable, error)) == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < losses->len; i++) {
+    const KsPlanBuffer *buffer = self->plan->buffers->pdata[i];
+    const char *loss = losses->pdata[i];
+
+    for (char **note = buffer->data != NULL ? buffer->data->notes : NULL;
+         note != NULL && *note != NULL; note++)
+      ks_result_add_notice(self->result, KS_SEVERITY_NOTE, "file", "%s: %s", buffer->name, *note);
+    if (loss != NULL && only_loses_precision(buffer))
+      ks_result_add_notice(self->result, KS_SEVERITY_NOTE, KS_NOTICE_VALUES_LOST, "%s: %s",
+                           buffer->name,
+                           _("Values were rounded to float32, which keeps about seven digits."));
+    else if (loss != NULL)
+      ks_result_add_notice(self->result, KS_SEVERITY_WARNING, KS_NOTICE_VALUES_LOST, "%s: %s",
+                           buffer->name, loss);
+  }
+  return TRUE;
+}
+
+static void
+describe_run(KsPrepared *self)
+{
+  const KsExperiment *experiment = self->request.experiment;
+  const KsPlanStep *first = self->plan->steps->pdata[0];
+  KsResult *result = self->result;
+  g_autofree char *source_name = ks_experiment_dup_source_name(experiment);
+
+  ks_set_string(&result->title,
+                *experiment->title != '\0' ? experiment->title : first->kernel->name);
+  ks_set_string(&result->source_name, source_name);
+  ks_set_string(&result->source, experiment->source);
+  g_auto(GStrv) setup = ks_plan_describe(self->plan, experiment);
+  g_free(result->setup);
+  result->setup = g_strjoinv("\n", setup);
+  g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
+  result->software = g_strjoin(", ", "Kernelscope " KS_VERSION, system, NULL);
+  result->options = ks_experiment_describe_options(experiment);
+  result->tolerance = self->plan->tolerance;
+  result->workload = self->plan->workload;
+  ks_foreach (KsProblem, problem, self->plan->problems) {
+    g_autofree char *text = ks_problem_to_string(problem, self->plan);
+
+    if (!problem->is_forecast)
+      ks_result_add_notice(result, problem->severity, "set-up", "%s", text);
+  }
+}
+
+static gboolean
+make_plan(KsPrepared *self, KsRunRequest *request, GError **error)
+{
+  g_autoptr(KsProgram) program = ks_device_run_build(self->device_run, request->experiment, error);
+
+  if (program == NULL || !ks_program_check(program, error))
+    return FALSE;
+
+  request->bind = NULL;
+  if (self->request.bind != NULL &&
+      !self->request.bind(request->experiment, program, request->bind_data, error))
+    return FALSE;
+
+  g_debug("run: reading the files");
+  if (!ks_inputs_update(request->inputs, request->experiment, ks_prepared_report, self,
+                        self->cancellable, error))
+    return FALSE;
+
+  g_debug("run: planning");
+  return (self->plan = ks_prepared_plan_variant(self, request->experiment, program, error)) != NULL;
+}
+
+KsPrepared *
+ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error)
+{
+  /* A study's own build is cold, because a hit in the cache can hide the compiler's warnings. */
+  static const KsDeviceRunFlags flags[] = {
+      [KS_PURPOSE_TIME] = KS_DEVICE_RUN_COLD,
+      [KS_PURPOSE_CAPTURE] = KS_DEVICE_RUN_KEEP_BYTES,
+      [KS_PURPOSE_EXECUTE] = KS_DEVICE_RUN_IN_PLACE,
+      [KS_PURPOSE_PLAN] = KS_DEVICE_RUN_COLD,
+  };
+  g_autoptr(KsPrepared) self = g_new(KsPrepared, 1);
+
+  *self = (KsPrepared){.request = *request, .cancellable = cancellable, .result = ks_result_new()};
+  self->device_run = ks_device_run_new(request->device, flags[request->purpose], ks_prepared_report,
+                                       self, cancellable);
+  ks_prepared_enter(self, KS_RUN_PREPARING, 0, 0.1);
+  if (!make_plan(self, request, error))
+    return NULL;
+
+  describe_run(self);
+  if (request->purpose == KS_PURPOSE_PLAN) {
+    g_clear_pointer(&self->device_run, ks_device_run_free);
+    return g_steal_pointer(&self);
+  }
+
+  ks_prepared_enter(self, KS_RUN_PREPARING, 0.1, 0.55);
+  return ks_prepared_check_watchdog(self, request->device, cancellable, error) &&
+                 make_data(self, error)
+             ? g_steal_pointer(&self)
+             : NULL;
+}

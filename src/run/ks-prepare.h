@@ -1,0 +1,41 @@
+/* The one way from a request to something that can be executed: build, bind, read the files, plan,
+ * check, ask the watchdog, and make the data. Calls block. */
+#pragma once
+
+#include "run/ks-device-run.h"
+#include "run/ks-request.h"
+
+typedef struct {
+  KsRunRequest request;
+  GCancellable *cancellable;
+  KsDeviceRun *device_run; /* has the program, until it has executed; NULL for KS_PURPOSE_PLAN */
+  KsPlan *plan;            /* without errors; it holds the program */
+  GPtrArray *before;       /* KsArray, or NULL for zeros, for each of the plan's buffers */
+  KsResult *result;        /* describes the run; each later stage adds to it */
+  KsOutputs *outputs;      /* the chosen device's, once it has executed */
+  gboolean was_reset;      /* Windows has reset a card, after which no other gets work */
+
+  /*< private >*/
+  KsRunStage stage;
+  double from, to;
+} KsPrepared;
+
+KsPrepared *ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error);
+void ks_prepared_free(KsPrepared *self);
+
+/* Begins a job that fills this part of the progress bar. */
+void ks_prepared_enter(KsPrepared *self, KsRunStage stage, double from, double to);
+
+/* A KsProgressFunc within that job, with the KsPrepared for its data. */
+void ks_prepared_report(const char *phase, double fraction, gpointer self);
+
+/* Fails if `device`, the chosen one or another, would likely be reset by this work. */
+gboolean ks_prepared_check_watchdog(KsPrepared *self, KsDevice *device, GCancellable *cancellable,
+                                    GError **error);
+
+/* The plan of the experiment with another setting. It is for the chosen device, wherever `program`
+ * was built, since sizes may depend on the device. */
+KsPlan *ks_prepared_plan_variant(const KsPrepared *self, const KsExperiment *variant,
+                                 KsProgram *program, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsPrepared, ks_prepared_free)
