@@ -275,3 +275,16 @@ def test_files_are_replaced_only_when_asked(export):
 def test_mistakes_are_named(export, options, status, message):
     assert message in export(TWICE, "--arg a=a.npy " + options, status, a=np.ones(4, np.float32))
     assert Path("project").exists() == (status == 3)
+
+
+@pytest.mark.parametrize(("last", "status"), [(3, 0), (9, 3)])
+def test_a_struct_output_is_compared_with_a_raw_reference(export, last, status):
+    source = """typedef struct { char tag; float value; } Item;
+    __kernel void k(__global Item *out) {
+      int i = get_global_id(0); out[i].tag = 7; out[i].value = i; }"""
+    layout = np.dtype([("tag", "i1"), ("value", "f4")], align=True)
+    np.array([(7, 0), (7, 1), (7, 2), (7, last)], layout).tofile("expected.raw")
+    said = export(source, "--shape out=4 --expect out=expected.raw", status=status)
+
+    assert ("differs" in said) == (status == 3)
+    assert Path("project/data/expected-out.raw").stat().st_size == 32

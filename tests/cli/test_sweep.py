@@ -138,3 +138,18 @@ def test_the_chosen_device_may_crash_while_the_others_run(cli, kernel):
         ("cpu", "unverified"),
         ("gpu", "failed"),
     ]
+
+
+def test_a_reference_is_checked_even_if_its_size_is_not_swept(cli, kernel, tmp_path):
+    np.save(tmp_path / "right.npy", 2 * np.arange(1000, dtype=np.float32))
+    np.save(tmp_path / "wrong.npy", 3 * np.arange(1000, dtype=np.float32))
+    right = cli.json("sweep", *kernel(), "--sizes=64", "--expect=out=right.npy")
+    wrong = cli.json(
+        "sweep", *kernel(), "--sizes=64", "--expect=out=wrong.npy", "--chart=s.png", status=3
+    )
+
+    assert shapes(right) == [[64]]
+    assert any("reference file match it" in remark for remark in right["remarks"])
+    assert (wrong["wins"], wrong["end"]) == ("different", "misses-reference")
+    assert [(size["shape"], size["speedup"]) for size in wrong["sizes"]] == [([1000], None)]
+    assert "differ from your reference: 999 of 1000" in wrong["sizes"][0]["problem"]

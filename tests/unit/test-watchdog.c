@@ -1,6 +1,9 @@
 /* The CPU plays a WDDM card: it is given a watchdog, and a kernel that crashes plays the reset. */
 #include "machine/scan/ks-scan.h"
 #include "run/ks-watchdog.h"
+#include "studies/all-devices/ks-ranking.h"
+#include "studies/all-devices/ks-run-all-devices.h"
+#include "studies/export/ks-capture.h"
 #include "studies/sweep/ks-run-sweep.h"
 #include "studies/tune/ks-tune.h"
 
@@ -63,6 +66,68 @@ test_warning_comes_first(Fixture *self, gconstpointer data)
   g_autoptr(GError) reset = run_for_error(self);
   g_assert_error(reset, KS_WATCHDOG_ERROR, KS_WATCHDOG_RESET);
   g_assert_nonnull(strstr(reset->message, "repeated resets crash Windows"));
+}
+
+static void
+test_every_purpose_is_warned(Fixture *self, gconstpointer data)
+{
+  g_autoptr(GError) once = NULL, export = NULL, ranking = NULL, tuning = NULL;
+
+  g_assert_null(ks_capture_new(&self->run, NULL, &export));
+  g_assert_error(export, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+  g_assert_null(ks_run_all_devices(&self->run, NULL, NULL, &ranking));
+  g_assert_error(ranking, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+  g_assert_null(ks_tune(&(KsTuneRequest){self->run, LONG}, NULL, &tuning));
+  g_assert_error(tuning, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+  self->run.purpose = KS_PURPOSE_EXECUTE;
+  once = run_for_error(self);
+  g_assert_error(once, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+}
+
+static void
+follow_round(Fixture *self)
+{
+  g_autoptr(GString) source = g_string_new(self->experiment->source);
+
+  g_string_replace(source, "int *out)", "int *out, int turn)", 1);
+  ks_set_string(&self->experiment->source, source->str);
+  ks_set_string(&self->experiment->repeat, "4");
+  ks_step_set_arg(self->experiment->steps->pdata[0], "turn", "round");
+}
+
+static void
+test_value_follows_round(Fixture *self, gconstpointer data)
+{
+  follow_round(self);
+
+  g_autoptr(GError) error = run_for_error(self);
+  g_assert_error(error, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+}
+
+/* Only a pilot's last round crashes, so the reset shows that the pilot got that far. */
+static void
+test_pilot_makes_every_round(Fixture *self, gconstpointer data)
+{
+  follow_round(self);
+
+  g_autoptr(GError) error = run_for_error(self);
+  g_assert_error(error, KS_WATCHDOG_ERROR, KS_WATCHDOG_RESET);
+}
+
+/* The lead has no watchdog. */
+static void
+test_rival_is_warned(Fixture *self, gconstpointer data)
+{
+  g_autoptr(KsDevice) lead = ks_device_copy(self->run.device);
+
+  ks_set_string(&lead->id, "lead");
+  lead->watchdog = 0;
+  self->run.device = lead;
+
+  g_autoptr(KsRanking) ranking = ks_run_all_devices(&self->run, NULL, NULL, NULL);
+  const KsTiming *rival = ranking->timings->pdata[ranking->timings->len - 1];
+  g_assert_cmpint(rival->state, ==, KS_TIMING_FAILED);
+  g_assert_nonnull(strstr(rival->problem, "Going by smaller sizes"));
 }
 
 static void
@@ -143,6 +208,10 @@ main(int argc, char **argv)
 #define ADD(name, crashes_if, test)                                                                \
   g_test_add("/watchdog/" name, Fixture, crashes_if, set_up, test, tear_down)
   ADD("warning", "get_global_size(0) >= 4096", test_warning_comes_first);
+  ADD("purposes", "get_global_size(0) >= 4096", test_every_purpose_is_warned);
+  ADD("round", "get_global_size(0) >= 4096", test_value_follows_round);
+  ADD("last-round", "get_global_size(0) < 4096 && turn == 3", test_pilot_makes_every_round);
+  ADD("rival", "0", test_rival_is_warned);
   ADD("early-crash", "get_global_size(0) >= 4096", test_early_crash_is_no_reset);
   ADD("pilot", "1", test_reset_in_a_pilot);
   ADD("overrun", "0", test_overrun_is_no_reset);
