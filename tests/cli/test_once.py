@@ -87,9 +87,9 @@ def test_a_reference_decides_the_status(once):
     np.save("right.npy", right)
     np.save("wrong.npy", np.where(right == 7, 70, right))
 
-    assert "all 1000 values match" in once(MIXED, f"{ON_DATA} --expect out=right.npy").stdout
+    assert "all 1,000 values match" in once(MIXED, f"{ON_DATA} --expect out=right.npy").stdout
     done = once(MIXED, f"{ON_DATA} --expect out=wrong.npy --save out=out.npy", status=3)
-    assert "differ from your reference: 1 of 1000" in done.stderr
+    assert "differ from your reference: 1 of 1,000" in done.stderr
     np.testing.assert_array_equal(np.load("out.npy"), right)
 
 

@@ -152,4 +152,4 @@ def test_a_reference_is_checked_even_if_its_size_is_not_swept(cli, kernel, tmp_p
     assert any("reference file match it" in remark for remark in right["remarks"])
     assert (wrong["wins"], wrong["end"]) == ("different", "misses-reference")
     assert [(size["shape"], size["speedup"]) for size in wrong["sizes"]] == [([1000], None)]
-    assert "differ from your reference: 999 of 1000" in wrong["sizes"][0]["problem"]
+    assert "differ from your reference: 999 of 1,000" in wrong["sizes"][0]["problem"]
