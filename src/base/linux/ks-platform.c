@@ -143,7 +143,7 @@ ks_shared_new(gsize size, GError **error)
   }
 
   int fd = memfd_create("kernelscope", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-  if (fd < 0 || ftruncate(fd, (off_t)round_to_pages(size)) != 0 ||
+  if (fd < 0 || ftruncate(fd, (off_t)MAX(size, 1)) != 0 ||
       fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) != 0)
     return fail_with_errno(fd, size, error);
   return map(fd, size, 0, PROT_READ | PROT_WRITE, error);
@@ -161,6 +161,9 @@ open_named(const char *name, gsize size, gboolean writable, GError **error)
     errno = EINVAL;
     return fail_with_errno(fd, size, error);
   }
+  /* The margin behind it begins in its last page, which the file must then hold whole. */
+  if (writable && ftruncate(fd, (off_t)round_to_pages(status.st_size)) != 0)
+    return fail_with_errno(fd, size, error);
   return writable ? map(fd, size, KS_SHARED_MARGIN, PROT_READ | PROT_WRITE, error)
                   : map(fd, size, 0, PROT_READ, error);
 }
