@@ -73,6 +73,19 @@ ks_device_chooser_set_settings(KsDeviceChooser *self, GSettings *settings)
   self->wanted_id = settings != NULL ? g_settings_get_string(settings, "device") : NULL;
 }
 
+/* Only if they differ: replacing them loses the user's place in the open list. */
+static void
+set_labels(KsDeviceChooser *self, GStrv labels)
+{
+  guint n_old = g_list_model_get_n_items(G_LIST_MODEL(self->labels));
+  gboolean are_same = g_strv_length(labels) == n_old;
+
+  for (guint i = 0; are_same && i < n_old; i++)
+    are_same = g_str_equal(labels[i], gtk_string_list_get_string(self->labels, i));
+  if (!are_same)
+    gtk_string_list_splice(self->labels, 0, n_old, (const char *const *)labels);
+}
+
 void
 ks_device_chooser_set_devices(KsDeviceChooser *self, GPtrArray *devices, gboolean scanning)
 {
@@ -93,8 +106,7 @@ ks_device_chooser_set_devices(KsDeviceChooser *self, GPtrArray *devices, gboolea
 
   g_auto(GStrv) labels = g_strv_builder_end(builder);
   self->updating = TRUE;
-  gtk_string_list_splice(self->labels, 0, g_list_model_get_n_items(G_LIST_MODEL(self->labels)),
-                         (const char *const *)labels);
+  set_labels(self, labels);
   gtk_widget_set_sensitive(GTK_WIDGET(self->list), devices->len > 0);
   select_wanted(self);
 }
