@@ -13,6 +13,10 @@ static int log_file, schedule_file;
 static gboolean drew;
 static Clocks woke;
 
+/* The tests' probe counts the turns in which it did the driver's work. */
+extern guint probe_n_answers __attribute__((weak));
+static guint n_answers_seen;
+
 static double
 read_clock(clockid_t clock)
 {
@@ -38,8 +42,11 @@ poll_between_turns(GPollFD *files, guint n_files, int timeout)
 {
   Clocks now = read_clocks();
 
-  dprintf(log_file, "%f %f %d\n", now.processor - woke.processor,
-          now.wall - woke.wall - (now.queued - woke.queued), drew);
+  if (&probe_n_answers != NULL && probe_n_answers != n_answers_seen)
+    n_answers_seen = probe_n_answers;
+  else
+    dprintf(log_file, "%f %f %d\n", now.processor - woke.processor,
+            now.wall - woke.wall - (now.queued - woke.queued), drew);
   drew = FALSE;
 
   int count = g_poll(files, n_files, timeout);

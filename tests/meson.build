@@ -53,6 +53,11 @@ if has_window
   executable('results-stage', 'window/results-stage.c', resources,
     dependencies: [app_dep, scenes_dep])
   executable('drag-source', 'window/drag-source.c', dependencies: dependency('gtk4'))
+  shared_module('probe', 'window/probe/census.c', 'window/probe/probe.c', 'window/probe/settle.c',
+    'window/probe/tree.c', dependencies: [dependency('gtk4-x11'), jansson_dep, dependency('dl')])
+  # It is loaded into PoCL's linker too, where a sanitizer has no place.
+  shared_module('warm-cache', 'window/warm-cache.c', dependencies: dependency('dl'),
+    c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
 endif
 
 subdir('fakes')

@@ -1,7 +1,6 @@
-"""Widgets as a screen reader sees them, read over AT-SPI's D-Bus interfaces.
+"""Widgets as a screen reader sees them and acts on them, through AT-SPI's D-Bus interfaces.
 
-The Atspi bindings wait for each answer in turn, which takes many seconds a window on a busy
-machine. Here the questions about a whole level of the tree are sent together.
+Only a walk of the tree takes a short cut: the probe makes its calls inside the program.
 """
 
 import collections
@@ -29,40 +28,27 @@ def connect(address):
     )
 
 
-def ask(nodes, method, arguments=None):
-    """Calls "Interface.Method" on each node. An answer is None where the call failed."""
+def call(bus, address, method, signature=None, *values):
+    """Calls "Interface.Method". The answer is None if the call failed, as on a widget now gone."""
     interface, _, member = method.rpartition(".")
     interface = interface if "." in interface else PREFIX + interface
-    answers = {}
-
-    def keep(bus, result, index):
-        try:
-            answers[index] = (*bus.call_finish(result).unpack(), None)[0]
-        except GLib.Error:
-            answers[index] = None
-
-    for index, node in enumerate(nodes):
-        given = arguments(node) if callable(arguments) else arguments
-        node.bus.call(*node.address, interface, member, given, None, 0, -1, None, keep, index)
-    while len(answers) < len(nodes):
-        GLib.MainContext.default().iteration(True)
-    return [answers[index] for index in range(len(nodes))]
+    arguments = signature and GLib.Variant(signature, values)
+    try:
+        reply = bus.call_sync(*address, interface, member, arguments, None, 0, GLib.MAXINT32)
+    except GLib.Error:
+        return None
+    return (*reply.unpack(), None)[0]
 
 
-def read(nodes, interface, name):
-    arguments = GLib.Variant("(ss)", (PREFIX + interface, name))
-    return ask(nodes, "org.freedesktop.DBus.Properties.Get", arguments)
-
-
-def read_boxes(nodes):
-    """x, y, width and height; None for what has no place of its own."""
-    return ask(nodes, "Component.GetExtents", GLib.Variant("(u)", (WINDOW_COORDINATES,)))
-
-
-def read_texts(nodes):
-    return [
-        text or "" for text in ask(nodes, "Text.GetText", GLib.Variant("(ii)", (0, GLib.MAXINT32)))
-    ]
+def find_application(bus, probe, pid):
+    """None until that process has registered, and has heard that it has."""
+    registry = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
+    daemon = ("org.freedesktop.DBus", "/org/freedesktop/DBus")
+    for address in call(bus, registry, "Accessible.GetChildren") or []:
+        owner = call(bus, daemon, f"{daemon[0]}.GetConnectionUnixProcessID", "(s)", address[0])
+        if owner == pid and call(bus, address, "Accessible.GetRole"):
+            return Node(bus, probe, address)
+    return None
 
 
 def centre_of(box):
@@ -70,95 +56,91 @@ def centre_of(box):
     return x + width // 2, y + height // 2
 
 
-def without_hidden(nodes):
-    """GTK 4.8 lists hidden pages as visible, but only a mapped widget contains its own centre."""
-    boxes = {
-        node: box
-        for node, box in zip(nodes, read_boxes(nodes), strict=True)
-        if box is not None and node.role not in ("frame", "dialog", "menu")
-    }
-    mapped = ask(
-        list(boxes),
-        "Component.Contains",
-        lambda node: GLib.Variant("(iiu)", (*centre_of(boxes[node]), WINDOW_COORDINATES)),
-    )
-    hidden = {node for node, contains in zip(boxes, mapped, strict=True) if not contains}
-    return [node for node in nodes if node not in hidden]
+@functools.cache
+def role_name(number):
+    role = Atspi.role_get_name(number) if number else ""
+    return ROLE_NAMES.get(role, role)
 
 
-def read_children(parents):
-    """Sets `children` on each, and returns all of those children."""
-    for parent, addresses in zip(parents, ask(parents, "Accessible.GetChildren"), strict=True):
-        parent.children = [Node(parent.bus, address, parent) for address in addresses or []]
-    nodes = [child for parent in parents for child in parent.children]
-    for node, number in zip(nodes, ask(nodes, "Accessible.GetRole"), strict=True):
-        role = Atspi.role_get_name(number) if number else ""
-        node.role = ROLE_NAMES.get(role, role)
-    return nodes
+@functools.cache
+def plain_name(name):
+    """GTK 4.8 names a button by its label and then by its caption: "_Open Open"."""
+    doubled = re.fullmatch(r"(.+) \1", name.replace("_", "", 1))
+    return doubled[1] if doubled else name
 
 
-def read_names(nodes):
-    for node, name in zip(nodes, read(nodes, "Accessible", "Name"), strict=True):
-        # GTK 4.8 names a button by its label and then by its caption: "_Open Open".
-        doubled = re.fullmatch(r"(.+) \1", (name or "").replace("_", "", 1))
-        node.name = doubled[1] if doubled else name or ""
+@functools.cache
+def state_bit(state):
+    return 1 << int(getattr(Atspi.StateType, state.upper()))
 
 
 class Node:
-    """One widget. Its name and children are as they were when it was last walked."""
+    """One widget. Its attributes are as they were when it was last walked; the rest is live."""
 
-    def __init__(self, bus, address, parent=None):
-        self.bus, self.address, self.parent = bus, address, parent
-        self.name, self.role, self.children = "", "", []
+    def __init__(self, bus, probe, address, parent=None):
+        self.bus, self.probe, self.address, self.parent = bus, probe, address, parent
+        self.name, self.role, self.words, self.states, self.children = "", "", (), 0, []
 
     def call(self, method, signature=None, *values):
-        return ask([self], method, signature and GLib.Variant(signature, values))[0]
-
-    @functools.cached_property
-    def lists_hidden(self):
-        if self.role != "application":
-            return self.parent.lists_hidden
-        return read([self], "Application", "Version")[0].startswith("4.8.")
+        return call(self.bus, self.address, method, signature, *values)
 
     def implements(self, interface):
         return PREFIX + interface in (self.call("Accessible.GetInterfaces") or [])
 
     @property
     def description(self):
-        return read([self], "Accessible", "Description")[0] or ""
+        method = "org.freedesktop.DBus.Properties.Get"
+        return self.call(method, "(ss)", PREFIX + "Accessible", "Description") or ""
 
     @property
     def text(self):
-        return read_texts([self])[0]
+        return self.call("Text.GetText", "(ii)", 0, GLib.MAXINT32) or ""
 
     def set_text(self, text):
-        assert self.call("EditableText.SetTextContents", "(s)", text)
+        """False if the field has gone."""
+        return bool(self.call("EditableText.SetTextContents", "(s)", text))
 
     def has_state(self, state):
         """`state` is as AT-SPI names it: "sensitive", "checked", "selected"."""
         low, high = self.call("Accessible.GetState") or (0, 0)
-        return bool((high << 32 | low) >> int(getattr(Atspi.StateType, state.upper())) & 1)
+        return bool((high << 32 | low) & state_bit(state))
+
+    def had_state(self, state):
+        return bool(self.states & state_bit(state))
 
     @property
     def box(self):
-        return Box(*read_boxes([self])[0])
+        """None for what has no place of its own."""
+        box = self.call("Component.GetExtents", "(u)", WINDOW_COORDINATES)
+        return box and Box(*box)
+
+    def aim(self):
+        """Its centre, or None if it has gone. The program stands still until it is next asked."""
+        box = self.probe.ask(f"aim {self.address[1]}")
+        return box and centre_of(box)
 
     def walk(self):
         """This widget and those in it, in reading order, leaving out the hidden ones."""
-        level, showing = [self], {self}
-        while level:
-            level = read_children(level)
-            if self.lists_hidden:
-                level = without_hidden(level)
-            showing.update(level)
-        read_names(list(showing))
-        return list(self._in_order(showing))
+        nodes = []
+        if tree := self.probe.ask(self.address[1]):
+            self._take(tree, nodes)
+        return nodes
 
-    def _in_order(self, showing):
-        if self in showing:
-            yield self
-            for child in self.children:
-                yield from child._in_order(showing)
+    def _take(self, tree, nodes):
+        _, role, name, description, text, self.states, children = tree
+        self.role, self.name = role_name(role), plain_name(name)
+        self.words = (self.name, text, description)
+        self.children = [
+            Node(self.bus, self.probe, (self.address[0], c[0]), self) for c in children
+        ]
+        nodes.append(self)
+        for node, child in zip(self.children, children, strict=True):
+            node._take(child, nodes)
+
+    def descendants(self):
+        for child in self.children:
+            yield child
+            yield from child.descendants()
 
     def matches(self, label, role):
         if role is not None and self.role != ROLE_NAMES.get(role, role):
@@ -171,7 +153,7 @@ class Node:
         return (
             self.role in ("button", "toggle button")
             and self.name.startswith(label + " ")
-            and any(self.name == f"{label} {inner.name}" for inner in self.walk())
+            and any(self.name == f"{label} {inner.name}" for inner in self.descendants())
         )
 
     def pressable(self):
@@ -179,10 +161,12 @@ class Node:
         return self if self.role in PRESSABLE else self.parent and self.parent.pressable()
 
     def press(self):
-        """False if it offers no such action."""
+        """True if pressed, False if disabled or gone, and None if it offers no such action."""
+        if not self.has_state("sensitive"):
+            return False
         for index, (name, *_) in enumerate(self.call("Action.GetActions") or []):
             if name in ("Click", "Toggle"):
-                self.call("Action.DoAction", "(i)", index)
-                return True
+                return bool(self.call("Action.DoAction", "(i)", index))
         # Menu buttons and drop-down lists hold the real button inside them.
-        return any(child.press() for child in self.children if child.role in PRESSABLE)
+        inner = next((child for child in self.children if child.role in PRESSABLE), None)
+        return inner and inner.press()

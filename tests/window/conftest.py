@@ -12,8 +12,14 @@ def desktop(tmp_path_factory):
 
 
 @pytest.fixture
-def window(desktop, build_dir, tmp_path, environment):
-    """Call start() on it. The test fails if the program crashes or GTK complains."""
+def window(desktop, build_dir, tmp_path, environment, request):
+    """Call start() on it. The test fails if the program crashes, GTK complains, or anything that
+    was closed is not finalised."""
     driven = Window(desktop, build_dir / "src" / "kernelscope", tmp_path, environment)
+    failures = request.session.testsfailed
     yield driven
-    driven.stop()
+    try:
+        if driven.process and request.session.testsfailed == failures:
+            driven.close_all()
+    finally:
+        driven.stop()

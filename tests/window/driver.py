@@ -6,13 +6,20 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
-from accessible import Node, centre_of, connect, read, read_children, read_texts
+from accessible import Node, connect, find_application
 from PIL import ImageGrab
+from probe import Probe
 
 TIMEOUT = int(os.environ.get("KS_TEST_TIMEOUT", 120))
 COMPLAINT = re.compile(r"-(WARNING|CRITICAL|ERROR) \*\*")
+# Where the pointer raises no tooltip, which would take a click.
+PARK_POINTER = ("mousemove", 1919, 1199)
+CLICK = ("mousedown", 1, "mouseup", 1)
+TYPE_NAME = re.compile(r"((Gtk|Adw|Ks)[A-Z]\w+)?")
+CAPTIONS = ("label", "panel", "filler", "list item")
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=0
 gtk-cursor-blink=0
@@ -22,12 +29,14 @@ gtk-font-name=Cantarell 11
 
 def wait_until(condition, what="a condition", timeout=TIMEOUT):
     """Polls until `condition` gives something true, and returns that."""
-    deadline = time.monotonic() + timeout
+    start = time.monotonic()
     while True:
         if value := condition():
             return value
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.1)
+        waited = time.monotonic() - start
+        assert waited < timeout, f"Gave up waiting for {what}"
+        # Most waits are short, and a long one should leave the processor to the program.
+        time.sleep(min(0.02 + waited / 8, 0.25))
 
 
 class Desktop:
@@ -83,7 +92,7 @@ class Window:
         self.environment |= {"GDK_DEBUG": "gl-disable", "ADW_DISABLE_PORTAL": "1"}
         self.log = folder / "window.log"
         self.log.touch()
-        self.process = None
+        self.process = self.application = None
 
     def start(self, *args, env=None, size=None, dark=False):
         """Starts the program in the test's folder, and waits for its window."""
@@ -93,16 +102,21 @@ class Window:
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
         scheme = {"ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light"}
-        with self.log.open("a") as log:
+        environment = self.environment | scheme | (env or {})
+        self.probe, self.application = Probe(TIMEOUT), None
+        with self.log.open("a") as log, self.probe.program_end:
             self.process = subprocess.Popen(
                 [self.program, *map(str, args)],
                 cwd=self.folder,
-                env=self.environment | scheme | (env or {}),
+                env=environment | self.probe.environment(environment.get("LD_PRELOAD", "")),
                 stdout=log,
                 stderr=log,
+                pass_fds=[self.probe.program_end.fileno()],
             )
-        self.application = self.wait(self._find_application, "the program to start")
         self.id = self.wait(self.x_windows, "the window")[0]
+        self.application = self.wait(
+            lambda: find_application(self.bus, self.probe, self.process.pid), "AT-SPI"
+        )
         if size:
             self.resize(*size)
         return self
@@ -115,11 +129,13 @@ class Window:
         self.process.kill()
         self.process.wait()
         self.process = None
+        self.probe.close()
         log = self.log.read_text(errors="replace")
         assert status in (None, 0) and not COMPLAINT.search(log), f"Exit status {status}\n{log}"
 
     def wait_exit(self):
-        self.process.wait(TIMEOUT)
+        """Fails if any window or Ks object outlives the main window."""
+        self._wait_finalised(lambda: self.process.poll() is not None, "alive")
         self.stop()
 
     def close(self):
@@ -127,22 +143,46 @@ class Window:
         self.key("ctrl+q")
         self.wait_exit()
 
-    def _find_application(self):
-        root = Node(self.bus, ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"))
-        daemon = Node(self.bus, ("org.freedesktop.DBus", "/org/freedesktop/DBus"))
-        for node in read_children([root]):
-            method = "org.freedesktop.DBus.GetConnectionUnixProcessID"
-            if node.role and daemon.call(method, "(s)", node.address[0]) == self.process.pid:
-                return node
-        return None
+    def close_all(self):
+        """Closes each window from the top down, discarding any edits, and waits for the end."""
+
+        def close_top():
+            self.check_finalised()
+            if self.shows("Save Changes?", "label"):
+                self.click("Discard", "button")
+            else:
+                self.probe.ask("close")
+            return not self.x_windows()
+
+        wait_until(close_top, "the windows to close")
+        self.wait_exit()
+
+    def check_finalised(self):
+        """Fails if a closed window, or a Ks widget that was taken out of an open one, lives on."""
+        self._wait_finalised(lambda: not self.probe.ask("closed"), "closed")
+
+    def _wait_finalised(self, condition, census):
+        try:
+            wait_until(condition, timeout=TIMEOUT / 4)
+        except AssertionError:
+            raise AssertionError(f"Not finalised: {Counter(self.probe.ask(census))}") from None
 
     def x_windows(self):
-        """Bottom to top."""
-        return self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()
+        """Bottom to top, without popovers."""
+        return self.probe.ask("windows")
+
+    def settle(self):
+        """Returns once the program has handled all input so far, and has drawn the outcome."""
+        self.x_windows()
 
     def xdotool(self, *args):
         command = ["xdotool", *map(str, args)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True).stdout
+
+    def send(self, *args):
+        """Has xdotool make input, and waits for the program to handle it."""
+        self.xdotool(*args)
+        self.settle()
 
     def wait(self, condition, what="a condition", timeout=TIMEOUT):
         """Like wait_until(), but stops if the program ends, and says what was showing."""
@@ -154,7 +194,7 @@ class Window:
         try:
             return wait_until(check, what, timeout)
         except AssertionError as error:
-            if self.process.poll() is None and hasattr(self, "id"):
+            if self.process.poll() is None and self.application:
                 self.screenshot(self.folder / "failure.png")
                 raise AssertionError(f"{error}. Showing:\n{self.dump()}") from None
             raise
@@ -168,8 +208,11 @@ class Window:
 
     def find(self, label=None, role=None, within=None, timeout=TIMEOUT):
         """Waits for a widget to show. A control is preferred to a caption with the same words."""
-        found = self.wait(lambda: self.find_all(label, role, within), f"{label} {role}", timeout)
-        return min(found, key=lambda node: node.role in ("label", "panel", "filler", "list item"))
+        return self.wait(lambda: self._pick(label, role, within), f"{label} {role}", timeout)
+
+    def _pick(self, target, role=None, within=None):
+        found = [target] if isinstance(target, Node) else self.find_all(target, role, within)
+        return min(found, key=lambda node: node.role in CAPTIONS, default=None)
 
     def find_dialog(self, heading):
         """The alert with that heading, to look for its buttons in."""
@@ -186,118 +229,111 @@ class Window:
 
     def dump(self):
         """Everything that shows and has words, a line each."""
-        nodes = self.nodes()
-        columns = read_texts(nodes), read(nodes, "Accessible", "Description")
-        lines = [(n.role, n.name, *more) for n, *more in zip(nodes, *columns, strict=True)]
         return "\n".join(
-            f"{role}: " + " | ".join(dict.fromkeys(filter(None, words)))
-            for role, *words in lines
-            if any(word and not re.fullmatch(r"(Gtk|Adw|Ks)[A-Z]\w+", word) for word in words)
+            f"{node.role}: " + " | ".join(dict.fromkeys(filter(None, node.words)))
+            for node in self.nodes()
+            if not all(map(TYPE_NAME.fullmatch, node.words))
         )
 
     def wait_text(self, pattern, timeout=TIMEOUT):
         """Waits for a regular expression in any name, text or description; returns the match."""
         return self.wait(lambda: re.search(pattern, self.dump()), f"“{pattern}”", timeout)
 
-    def _node(self, target, role=None, within=None):
-        return target if isinstance(target, Node) else self.find(target, role, within)
-
     def click(self, target, role=None, within=None):
-        """Presses a button, even one scrolled out of view; anything else gets the mouse."""
-        node = self._node(target, role, within)
-        if button := node.pressable():
-            self.wait(lambda: button.has_state("sensitive"), f"“{button.name}” to be enabled")
-        if not (button and button.press()):
-            self.mouse_click(node)
+        """Presses a button, even one scrolled out of view; anything else gets the mouse.
 
-    def mouse_click(self, target, button=1, count=1):
+        The program refuses a press on a button that it has just disabled or replaced."""
+
+        def press():
+            node = self._pick(target, role, within)
+            pressed = node and (button := node.pressable()) and button.press()
+            if node and pressed is None:
+                self.mouse_click(target, role, within)
+                return True
+            return pressed
+
+        self.wait(press, f"“{getattr(target, 'name', target)}” to be enabled")
+        self.settle()
+
+    def mouse_click(self, target, role=None, within=None):
         """Clicks the centre of a widget in the main window."""
-        x, y = centre_of(self._node(target).box)
-        self.xdotool("mousemove", "--window", self.id, x, y, "click", "--repeat", count, button)
-        self.park_pointer()
+        centre = self.wait(
+            lambda: (node := self._pick(target, role, within)) and node.aim(), f"{target} {role}"
+        )
+        self.send("mousemove", "--window", self.id, *centre, *CLICK, *PARK_POINTER)
 
     def show_page(self, title):
         tab = self.find(title, "page tab")
         self.click(tab)
         self.wait(lambda: tab.has_state("selected"), f"the {title} page")
 
+    def select_device_row(self, name):
+        """Waits for the scan, whose every answer replaces the rows."""
+        self.wait_gone("Scanning")
+        self.mouse_click(name, within=self.find("Devices and drivers"))
+
     def choose_other(self, target):
         """Chooses the last item of a drop-down list or, if that was the choice, the first."""
-        node = self._node(target, "combo box")
+        node = self.find(target, "combo box")
         before = [n.name for n in node.walk()]
         for end in ("End", "Home"):
             self.click(node)
             self.wait(lambda: self.shows(role="list item", within=node), "the list")
-            self.xdotool("windowfocus", self.id, "key", end, "Return")
+            self.key(end, "Return")
             self.wait(lambda: not self.shows(role="list item", within=node), "the list to close")
             if [n.name for n in node.walk()] != before:
                 return
 
     def _editable(self, target):
-        def search():
-            nodes = [target] if isinstance(target, Node) else self.find_all(target)
-            inner = (n for node in nodes for n in node.walk() if n.implements("EditableText"))
-            return next(inner, None)
-
-        return self.wait(search, f"the field {target}")
+        nodes = target.walk()[:1] if isinstance(target, Node) else self.find_all(target)
+        inner = (n for node in nodes for n in (node, *node.descendants()))
+        return next((node for node in inner if node.implements("EditableText")), None)
 
     def get_text(self, target):
-        return self._editable(target).text
+        return self.wait(lambda: self._editable(target), f"the field {target}").text
 
     def set_text(self, target, text):
-        self._editable(target).set_text(text)
-
-    def _focus(self):
-        self.xdotool("windowfocus", "--sync", self.x_windows()[-1])
+        self.wait(
+            lambda: (field := self._editable(target)) and field.set_text(text),
+            f"the field {target}",
+        )
 
     def park_pointer(self):
-        """Where it raises no tooltip, which would take a click or count as the topmost window."""
-        self.xdotool("mousemove", 1919, 1199)
+        self.xdotool(*PARK_POINTER)
 
     def leave(self):
         """Turns to another program: the pointer and the focus go to the bare desktop."""
         root = self.xdotool("search", "--maxdepth", 0, "--name", "").split()[0]
-        self.park_pointer()
-        self.xdotool("windowfocus", root)
+        self.send(*PARK_POINTER, "windowfocus", root)
 
     def key(self, *keys):
-        """Presses keys, such as "ctrl+o", in the topmost window."""
-        self._focus()
-        self.xdotool("key", *keys)
+        """Presses keys, such as "ctrl+o", in the topmost window, each once the last has acted."""
+        for key in keys:
+            self.send("windowfocus", self.x_windows()[-1], "key", "--delay", 0, key)
 
     def type(self, text):
-        self._focus()
-        self.xdotool("type", "--", text)
+        self.send("windowfocus", self.x_windows()[-1], "type", "--delay", 0, "--", text)
 
     def choose_file(self, path):
         """Answers the file chooser, for opening or saving."""
         chooser = self.wait(self._find_chooser, "the file chooser")
 
         def location():
-            self.key("ctrl+l")
-            fields = (n for n in chooser.walk() if n.role == "text")
-            return next((n for n in fields if n.has_state("focused")), None)
+            fields = (node for node in chooser.walk() if node.role == "text")
+            return next((field for field in fields if field.had_state("focused")), None)
 
-        field = self.wait(location, "the chooser's location field")
-        field.set_text(str(self.folder / path))
-
-        accept = self.find(re.compile("^(Open|Save|Select)$"), "button", within=chooser)
-
-        def accepted():
-            # The chooser ignores its button until it has looked the path up.
-            if accept.has_state("sensitive"):
-                accept.press()
-            time.sleep(0.5)
-            return chooser.address not in [n.address for n in read_children([self.application])]
-
-        self.wait(accepted, "the file chooser to close")
+        self.key("ctrl+l")
+        self.set_text(self.wait(location, "the chooser's location field"), str(self.folder / path))
+        self.click(re.compile("^(Open|Save|Select)$"), "button", within=chooser)
+        self.wait(lambda: not chooser.walk(), "the file chooser to close")
 
     def _find_chooser(self):
-        dialogs = read_children([self.application])[1:]
-        return next((d for d in dialogs if self.shows("Home", within=d)), None)
+        self.application.walk()
+        dialogs = self.application.children[1:]
+        return next((d for d in dialogs if any(n.name == "Home" for n in d.descendants())), None)
 
     def resize(self, width, height):
-        self.xdotool("windowmove", self.id, 0, 0, "windowsize", self.id, width, height)
+        self.send("windowmove", self.id, 0, 0, "windowsize", self.id, width, height)
 
     @property
     def size(self):
@@ -305,14 +341,9 @@ class Window:
         return int(found[1]), int(found[2])
 
     def screenshot(self, path=None):
-        """The main window and what covers it, once it has stopped changing, as a Pillow image."""
-        previous = None
-        for _ in range(10):
-            time.sleep(0.2)
-            image = ImageGrab.grab((0, 0, *self.size), xdisplay=self.environment["DISPLAY"])
-            if image == previous:
-                break
-            previous = image
+        """The main window and what covers it, as a Pillow image."""
+        self.settle()
+        image = ImageGrab.grab((0, 0, *self.size), xdisplay=self.environment["DISPLAY"])
         if path:
             image.save(path)
         return image

@@ -14,9 +14,11 @@ INTERFACE = f"""<node><interface name="{NAME}">
 
 
 def answer(bus, sender, path, interface, method, arguments, call):
+    call.return_value(GLib.Variant("(u)", (1,)) if method == "Notify" else None)
+    # GLib can withdraw a notification only once it has its number, which this answer follows.
+    bus.call_sync(sender, "/", "org.freedesktop.DBus.Peer", "Ping", None, None, 0, -1)
     with open(sys.argv[1], "a") as log:
         print(json.dumps([method, *arguments.unpack()[3:5]]), file=log)
-    call.return_value(GLib.Variant("(u)", (1,)) if method == "Notify" else None)
 
 
 bus = Gio.bus_get_sync(Gio.BusType.SESSION)

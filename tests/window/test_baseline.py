@@ -2,6 +2,8 @@
 
 import re
 
+from workers import wait_for_endless_kernel
+
 # Only the pretend GPU's worker has the macro, so the baseline never ends.
 SOURCE = """__kernel void k(volatile __global int *out) {
 #ifndef PRETEND_GPU
@@ -23,6 +25,7 @@ def test_the_devices_times_show_at_once_and_the_baseline_can_be_skipped(
 
     window.wait_text(r"First run on \d+ CPU")
     assert "Pretend GPU" in window.find("Timing chart").description
+    wait_for_endless_kernel(window, "k")
     window.click(re.compile("^Skip"), "button")
     window.wait_text("was skipped")
     window.find("Run", "button")

@@ -17,7 +17,7 @@ def test_a_kernel_is_made_to_build_from_the_form(window, tmp_path):
     window.wait_text("“sigma” is not known")
     window.set_text("Macro: GAIN", "eval(2*21)")
     window.find("= 42")
-    window.mouse_click(window.find("Build", "label"))
+    window.mouse_click("Build", "label")
     window.find("Macro: TILE")
     window.set_text("Source in front of the kernel", "typedef float real;")
     window.click("Trust This File")

@@ -21,11 +21,11 @@ def test_each_card_has_its_own_outcome(window, machine, tmp_path):
         "Faulty": "gave a wrong answer",
         "Busy": "The card is reserved",
     }.items():
-        window.mouse_click(f"CUDA on {name}")
+        window.select_device_row(f"CUDA on {name}")
         window.wait_text(outcome)
-    window.mouse_click("CUDA on Dead")
+    window.select_device_row("CUDA on Dead")
     window.find("cuda-failed")
-    window.mouse_click("CUDA toolkit")
+    window.select_device_row("CUDA toolkit")
     window.wait_text("supports versions up to 12.4")
 
     # The made-up driver does not read PTX, so NVIDIA's assembler does, where there is one.

@@ -15,7 +15,7 @@ def test_the_card_in_trouble_is_selected_first(window, machine):
     window.find("WDDM, TCC after restart")
     window.wait(lambda: len(window.find_all("Hidden", "label")) == 2, "its name in both panes")
     assert not window.shows("Use This Device")
-    window.mouse_click("Tesla <A> & co")
+    window.select_device_row("Tesla <A> & co")
     window.wait_text("It changes to TCC")
 
 

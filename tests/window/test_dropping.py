@@ -1,30 +1,43 @@
 """Files that are dragged from another program onto an argument."""
 
+import itertools
 import subprocess
 
 import numpy as np
 from accessible import centre_of
+from driver import PARK_POINTER
 from programs import BUILD, ROOT
 
 SOURCE = "__kernel void copy(__global const float *in, __global float *out) { *out = *in; }\n"
 
 
-def drop(window, path, target, arrived):
+def drop(window, path, target, outcome):
+    """Drags `path` onto `target`, and waits for `outcome` to show."""
     x, y = centre_of(window.find(target).box)
-    source = subprocess.Popen([BUILD / "tests/drag-source", path], env=window.environment)
+    said = window.folder / "drag-source.log"
+    with said.open("w") as log:
+        command = [BUILD / "tests/drag-source", path]
+        source = subprocess.Popen(command, env=window.environment, stdout=log)
 
-    def drag():
-        window.xdotool("mousemove", 50, 50, "sleep", 0.2, "mousedown", 1)
-        for place in ((60, 60), (90, 90), (x - 9, y), (x, y)):
-            window.xdotool("sleep", 0.2, "mousemove", *place)
-        window.xdotool("sleep", 0.3, "mouseup", 1, "sleep", 1)
-        return arrived()
+    def hover(x, y, until):
+        """Only motion starts a drag or finds its target, and a hand is never still."""
+        places = itertools.cycle((x - 1, x))
+
+        def move():
+            window.send("mousemove", next(places), y)
+            return until in said.read_text()
+
+        window.wait(move, f"the drag to be {until}")
 
     try:
-        window.wait(lambda: window.xdotool("search", "--onlyvisible", "--pid", source.pid))
-        window.wait(drag, "the drop")
+        hover(20, 20, until="drawn")
+        window.xdotool("mousedown", 1)
+        hover(80, 80, until="begun")
+        hover(x, y, until="welcome")
+        window.xdotool("mouseup", 1)
+        window.find(outcome)
     finally:
-        window.park_pointer()
+        window.xdotool("mouseup", 1, *PARK_POINTER)
         source.kill()
         source.wait()
 
@@ -33,9 +46,9 @@ def test_data_is_bound_and_a_result_is_opened(window, tmp_path):
     (tmp_path / "k.cl").write_text(SOURCE)
     np.save(tmp_path / "a.npy", np.float32([1, 2, 3]))
     window.start("k.cl", size=(1024, 600))
-    drop(window, tmp_path / "a.npy", "Settings of in", lambda: window.shows("a.npy"))
+    drop(window, tmp_path / "a.npy", "Settings of in", "a.npy")
 
     result = ROOT / "tests/data/version-1.ksresult"
-    drop(window, result, "Settings of in", lambda: window.shows("Timing chart"))
+    drop(window, result, "Settings of in", "Timing chart")
     window.show_page("Kernel")
     window.find("a.npy")

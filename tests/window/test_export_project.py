@@ -1,5 +1,7 @@
 """Export as C Project, from the menu."""
 
+import re
+
 import numpy as np
 from manners import check_names
 
@@ -11,14 +13,7 @@ SOURCE = """__kernel void twice(__global const float *a, __global float *b) {
 
 def export(window, folder):
     window.click("Main Menu")
-    window.find(role="menu item")
-
-    def chosen():
-        # By its mnemonic, since current GTK gives menu items no names. It waits for the scan.
-        window.xdotool("windowfocus", window.id, "key", "c", "sleep", 0.5)
-        return not window.shows(role="menu item")
-
-    window.wait(chosen, "the menu to close")
+    window.click(re.compile("^Export as _?C Project"), "menu item")
     window.choose_file(folder)
 
 

@@ -23,7 +23,7 @@ def test_polls_only_while_shown_and_never_in_a_run(window, machine, tmp_path):
 
     window.start(tmp_path / "spin.cl", env=machine.env)
     window.show_page("Devices")
-    window.mouse_click("Tesla")
+    window.select_device_row("Tesla")
     window.click("Readings")
     window.find("Load in the last minute: lowest 42%, highest 42%")
     window.find("Temperature: no history")

@@ -1,13 +1,12 @@
 """From a kernel and its data to the chart, and on again after each kind of failure."""
 
-import contextlib
 import re
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from driver import wait_until
+from workers import wait_for_endless_kernel, workers_of
 
 KERNEL = """\
 __kernel void scale(__global const float *in, __global float *out, const float factor)
@@ -46,30 +45,6 @@ def check_saved_output(window, expected):
     saved = window.folder / "out.npy"
     window.wait(saved.exists, "the saved output")
     np.testing.assert_allclose(np.load(saved), expected, rtol=1e-6)
-
-
-def workers_of(window):
-    """Every worker of this test, even an orphan: they alone have its home folder."""
-    home = f"HOME={window.environment['HOME']}".encode()
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            is_worker = (process / "exe").readlink().name.startswith("kernelscope-")
-            if is_worker and home in (process / "environ").read_bytes().split(b"\0"):
-                found.append(process)
-    return found
-
-
-def wait_for_endless_kernel(window):
-    def spinning():
-        for worker in workers_of(window):
-            with contextlib.suppress(OSError):
-                ticks = int((worker / "stat").read_text().rpartition(")")[2].split()[11])
-                if ticks > 200:
-                    return True
-        return False
-
-    window.wait(spinning, "a worker that has computed for two seconds")
 
 
 def test_opens_a_kernel_and_data_and_saves_the_output(window, files):
@@ -132,7 +107,7 @@ def test_nothing_is_lost_and_the_next_run_works(window, files, source, message):
     if message:
         window.wait_text(message)
     else:
-        wait_for_endless_kernel(window)
+        wait_for_endless_kernel(window, "scale")
         window.click("Cancel", "button")
     window.find("Run", "button")
 
@@ -151,7 +126,7 @@ def test_no_worker_outlives_the_program(window, files, how):
     window.start("scale.cl", "values.npy")
     window.set_text(FACTOR, "3")
     window.click("Run", "button")
-    wait_for_endless_kernel(window)
+    wait_for_endless_kernel(window, "scale")
     if how == "close":
         window.close()
     else:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +24,8 @@ def test_the_devices_page(window, machine):
     machine.add_driver("nvidia", cl_gpu("Tesla", bus=1), cl_gpu("Other", bus=2))
     window.start(env=machine.env)
     window.wait_text("GPUs (is|are) ready")
-    window.wait_gone("Scanning")
     # Before the Tab key scrolls the row away.
-    window.mouse_click(window.find("Tesla", within=window.find("Devices and drivers")))
+    window.select_device_row("Tesla")
     window.find("Peaks")
     check(window)
     for tab in ("Properties", "Peaks", "Readings"):
@@ -86,6 +84,7 @@ def test_the_form(window, opened):
 def test_a_result_and_its_viewer(window, opened):
     window.key("F5")
     window.wait_text("From 0,75 to 95,25", timeout=300)
+    window.find("Run", "button")
     check(window)
     open_window(window, lambda: window.click("View output out"))
     window.wait_text(r"Values: Output out \| \[32\]: 48,75")
@@ -98,7 +97,7 @@ def test_a_result_and_its_viewer(window, opened):
 
 
 def test_a_study(window, opened):
-    window.wait(lambda: window.find("Tune", "button").has_state("sensitive"), "the scan")
+    window.wait(lambda: window.find("Tune", "button").had_state("sensitive"), "the scan")
     open_window(window, lambda: window.key("ctrl+b"))
     window.wait_text("Chart of the study", timeout=300)
     for button in window.find_all("Cancel Study", "button"):
@@ -136,7 +135,7 @@ def test_the_chart_follows_the_style_which_is_remembered(window):
     window.wait(lambda: has_colour(window, light), "the light chart")
     window.key("F10")
     window.find(role="menu item")
-    window.xdotool("key", "y", "sleep", 1, "key", "d")
+    window.key("y", "d")
     window.wait(lambda: has_colour(window, dark), "the dark chart")
     window.close()
 
@@ -152,7 +151,7 @@ def test_a_divider_moves_by_key_and_is_remembered(window, machine):
 
     window.start(env=machine.env)
     before = place()
-    window.mouse_click(window.find("Tesla", within=window.find("Devices and drivers")))
+    window.select_device_row("Tesla")
     window.key("F8", "Home", "Return")
     window.wait(lambda: place() != before, "the divider to move")
     after = place()
@@ -161,6 +160,7 @@ def test_a_divider_moves_by_key_and_is_remembered(window, machine):
     window.wait(lambda: place() == after, "the same place")
 
 
+@pytest.mark.slow
 def test_a_long_run_notifies_only_in_the_background(window, desktop, tmp_path):
     (tmp_path / "k.cl").write_text(ENDLESS)
     (tmp_path / "k.ksexp").write_text("[Experiment]\nversion=1\nsource=k.cl\ntimeout=5\n")
@@ -178,7 +178,6 @@ def test_a_long_run_notifies_only_in_the_background(window, desktop, tmp_path):
     window.find("Cancel")
     window.leave()
     window.wait(sent, "a notification")
-    time.sleep(2)  # GLib can withdraw it only once the desktop has answered with its number.
     window.key("alt+3")
     window.wait(lambda: len(sent()) > 1, "its withdrawal")
     assert sent() == [["Notify", "The Run Took Too Long"], ["CloseNotification"]]

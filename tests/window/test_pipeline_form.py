@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from driver import PARK_POINTER
 from pipeline_kernels import HEAT, PRODUCT, REDUCE, heat
 from programs import ROOT
 
@@ -16,7 +17,7 @@ def start(window, source, data, expected, *more_files):
 
 
 def unfold(window, title):
-    window.mouse_click(window.find(title, "label"))
+    window.mouse_click(title, "label")
 
 
 def run_against_expected_file(window, buffer):
@@ -63,8 +64,8 @@ def test_a_reduction_gets_a_second_step(window):
     window.set_text("Step 2: Local size", "5")
     window.wait_text("not a multiple of the local size")
     window.set_text("Step 2: Local size", "")
-    window.xdotool("mousemove", "--window", window.id, 1290, 600, "click", "--repeat", 15, 5)
-    window.park_pointer()
+    scroll_down = ("click", "--repeat", 15, "--delay", 1, 5)
+    window.send("mousemove", "--window", window.id, 1290, 600, *scroll_down, *PARK_POINTER)
 
     run_against_expected_file(window, "out2")
     assert re.search(

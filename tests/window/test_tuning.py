@@ -26,19 +26,15 @@ def opened(window, build_dir, tmp_path):
     window.start("k.ksexp", env={"OCL_ICD_VENDORS": str(tmp_path / "vendors")}, size=(1300, 1200))
     window.find("Settings of in")
     for title in ("Tuning", "Build"):
-        window.mouse_click(window.find(title, "label"))
+        window.mouse_click(title, "label")
     return window
 
 
-def press(window, label):
-    window.wait(lambda: window.find(label, "button").has_state("sensitive"), label, 120)
-    window.click(label, "button")
-
-
+@pytest.mark.slow
 def test_the_best_setting_is_applied_to_each_side(opened):
     opened.set_text("Tuning: MODE", "2, 3")
-    press(opened, "Tune")
-    press(opened, "Apply and Run")
+    opened.click("Tune", "button")
+    opened.click("Apply and Run", "button")
 
     opened.wait_text("ran with its own setting, kept from tuning: MODE = 3")
     opened.show_page("Kernel")
@@ -49,7 +45,7 @@ def test_the_best_setting_is_applied_to_each_side(opened):
 
 def test_cancelling_keeps_the_table_and_an_edit_makes_it_stale(opened):
     opened.set_text("Tuning: MODE", "2, 4, 7")
-    press(opened, "Tune")
+    opened.click("Tune", "button")
     opened.wait_text("Outputs differ")
     opened.click("Cancel Study", "button")
     opened.wait_text("This is what had been measured")

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from fake_machine import cl_gpu
 
 SOURCE = "kernel void fill(global int *out) { out[get_global_id(0)] = 1; }\n"
 EDITED = SOURCE.replace("= 1", "= 2")
@@ -149,3 +150,15 @@ def test_the_chosen_device_is_remembered_even_while_it_is_absent(window):
     window.close()
     assert read_settings(window)["device"] == remembered
     assert start(TWO_DEVICES) == other
+
+
+def test_a_scan_that_finds_nothing_new_leaves_the_open_list_alone(window, machine):
+    machine.add_driver("nvidia", cl_gpu("First", bus=1), cl_gpu("Second", bus=2))
+    window.start(env=machine.env)
+    window.find("2 GPUs are ready.")
+    window.click(chooser(window))
+    window.key("End")
+    window.click("Refresh")
+    window.wait_gone("Scanning")
+    window.key("Return")
+    assert chosen_device(window) == "Second"
