@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 from data_files import TYPES, make_png, noise
 from PIL import Image
+from programs import ROOT
 
-SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples"
+SAMPLES = os.environ.get("KS_SAMPLES")
 pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 
@@ -26,15 +27,21 @@ def limit_file_size(size, action):
 
 
 def test_public_samples(cli):
-    if not SAMPLES.is_dir():
-        pytest.skip("the public samples are not beside the checkout")
-    for name, wanted in json.loads((SAMPLES / "expected.json").read_text()).items():
-        if not name.startswith("dicom"):
-            found = cli.json("inspect", SAMPLES / name)
-            for key in ["shape", "dtype", "nan_count"]:
-                assert found[key] == wanted[key], name
-            for key in ["min", "max", "sum"]:
-                assert found[key] == pytest.approx(wanted[key], rel=1e-12), name
+    """The folder's expected.json has, by each file's path, what other readers find in it."""
+    if not SAMPLES:
+        pytest.skip("KS_SAMPLES names no folder of public files")
+    folder = ROOT / SAMPLES
+    expected = json.loads((folder / "expected.json").read_text())
+    assert expected
+    for name, wanted in expected.items():
+        if "expect_error" in wanted:
+            assert cli.json("inspect", folder / name, status=1)["error"]["code"] == "file", name
+            continue
+        found = cli.json("inspect", folder / name)
+        for key in ["shape", "dtype", "nan_count"]:
+            assert found[key] == wanted[key], name
+        for key in ["min", "max", "sum"]:
+            assert found[key] == pytest.approx(wanted[key], rel=1e-12), name
 
 
 @pytest.mark.parametrize("dtype", TYPES)
