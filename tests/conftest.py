@@ -8,6 +8,8 @@ import pytest
 from fake_machine import Machine
 from programs import BUILD, Cli
 
+pytest_plugins = ["skips"]
+
 
 @pytest.fixture(scope="session")
 def build_dir():
@@ -16,7 +18,11 @@ def build_dir():
 
 @pytest.fixture(scope="session")
 def cache_dir(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+    """One for the whole run, so that PoCL compiles each source once."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 @pytest.fixture
