@@ -1,4 +1,7 @@
-"""Each kind of kernel argument, against NumPy and SciPy. Runs on the best device there is."""
+"""Each kind of kernel argument, against NumPy and SciPy. Runs on the best device there is.
+
+A timed run lays out its memory differently, so each kind has one of those too.
+"""
 
 import numpy as np
 import pytest
@@ -18,7 +21,7 @@ WALLS = np.array([[0, 1, 2], [1, 3, 0.5]])
 def run(cli, tmp_path):
     """Runs a file of tests/kernels, or a source; returns the JSON and the buffers in `save`."""
 
-    def run(kernel, args, *extra, save=(), status=0):
+    def run(kernel, args, *extra, save=(), status=0, timed=False):
         path = KERNELS / kernel if kernel.endswith(".cl") else tmp_path / "k.cl"
         if path.parent == tmp_path:
             path.write_text(kernel)
@@ -28,6 +31,7 @@ def run(cli, tmp_path):
                 np.save(tmp_path / f"{name}.npy", value)
                 value = f"{name}.npy"
             words += ["--arg", f"{name}={value}"]
+        words += [] if timed else ["--once"]
         result = cli.json("run", path, *ON_DEVICE, *words, *extra, status=status)
         return result, *(np.load(tmp_path / f"saved-{name}.npy") for name in save)
 
@@ -87,11 +91,12 @@ def test_a_chosen_format(run):
     np.testing.assert_allclose(dst, ndimage.shift(grey / 65535, (0, 1), order=0), atol=1e-6)
 
 
-def test_integer_images_and_a_volume(run):
+@pytest.mark.parametrize("timed", [False, True])
+def test_integer_images_and_a_volume(run, timed):
     volume = RANDOM.integers(-1000, 3000, (5, 6, 7), np.int16)
     mask = RANDOM.integers(150, 256, (6, 7), np.uint8)
     args = {"volume": volume, "mask": mask}
-    _, brightest, mean = run("labels.cl", args, save=["brightest", "mean"])
+    _, brightest, mean = run("labels.cl", args, save=["brightest", "mean"], timed=timed)
 
     assert brightest.dtype == np.int16
     np.testing.assert_array_equal(brightest, np.where(mask > 200, volume.max(0), 0))
@@ -133,8 +138,9 @@ WORLD = {
 }
 
 
-def test_structs_have_the_devices_layout(run):
-    _, out, keys = run("particles.cl", {"in": PARTICLES} | WORLD, save=["out", "keys"])
+@pytest.mark.parametrize("timed", [False, True])
+def test_structs_have_the_devices_layout(run, timed):
+    _, out, keys = run("particles.cl", {"in": PARTICLES} | WORLD, save=["out", "keys"], timed=timed)
 
     np.testing.assert_array_equal(out, advance(PARTICLES))
     assert keys.tolist() == [2**64 - 3] * 48
@@ -194,7 +200,7 @@ def test_a_huge_struct_by_value_is_refused(cli, tmp_path):
     typedef struct { float16 rows[1025]; } huge;
     __kernel void k(huge h, __global float *out) { out[0] = h.rows[0].x; }""")
 
-    refusal = cli("run", "k.cl", "--shape=out=1", status=1).stderr
+    refusal = cli("run", "k.cl", "--once", "--shape=out=1", status=1).stderr
     assert "The type huge is too large" in refusal
 
 

@@ -24,7 +24,7 @@ def test_a_macro_follows_a_parameter(cli, tmp_path):
         "define.RADIUS=eval(ceil(reach))",
         "define.HALF=eval(RADIUS/4)",
     )
-    cli("run", name, "--arg", "sigma=2.2", "--global", "RADIUS", "--save", "out=out.npy")
+    cli("run", name, "--once", "--arg", "sigma=2.2", "--global", "RADIUS", "--save", "out=out.npy")
     assert np.load(tmp_path / "out.npy").tolist() == [9 // 2 + 9 / 4] * 9
 
 
@@ -38,7 +38,7 @@ def test_a_macro_follows_a_parameter(cli, tmp_path):
     ],
 )
 def test_a_wrong_expression_names_its_macro(cli, tmp_path, value, cause):
-    said = cli("run", experiment(tmp_path, f"define.RADIUS={value}"), status=1).stderr
+    said = cli("run", experiment(tmp_path, f"define.RADIUS={value}"), "--once", status=1).stderr
     assert "Macro RADIUS: " in said and cause in said
 
 
@@ -74,7 +74,7 @@ def test_includes_and_preludes_from_everywhere(cli, tmp_path):
     cli(
         *["run", "my work/cl/k.cl", "-Ifar away", "--prelude", "host code/front.cl"],
         *['-DCHOSEN="pick.h"', "--build-options", '-I "../../in options" -DOPTION=128'],
-        *["--global", "4", "--save", "out=out.npy"],
+        *["--once", "--global", "4", "--save", "out=out.npy"],
     )
     assert np.load(tmp_path / "out.npy").tolist() == [255] * 4
 
@@ -189,9 +189,7 @@ def test_a_function_that_is_only_declared_is_named(cli, tmp_path):
 def test_clangs_own_words_for_a_bare_device_lead_to_the_cause(
     cli, tmp_path, build_dir, argument, value, version, cause
 ):
-    clang = max(Path("/usr/bin").glob("clang-[0-9]*"), default=None)
-    if clang is None:
-        pytest.skip("Clang is not installed")
+    clang = max(Path("/usr/bin").glob("clang-[0-9]*"))  # PoCL brings one
     source = STORE.replace("VALUE", value).replace("*out", f"*out, {argument}")
     options = f"-x cl -target spir64 -cl-std=CL{version} -Xclang -cl-ext=-all -fsyntax-only -"
     log = subprocess.run([clang, *options.split()], input=source, capture_output=True, text=True)

@@ -1,10 +1,6 @@
 """kernelscope-cli check, under the real Oclgrind."""
 
-import shutil
-
 import pytest
-
-needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
 
 REVERSE = """\
 __kernel void k(__global const float *in, __global float *out) {
@@ -35,7 +31,6 @@ def places(report):
     return [(m["severity"], m["file"], m["line"]) for m in report["messages"]]
 
 
-@needs_oclgrind
 def test_a_missing_barrier_is_one_mistake_with_both_its_lines(check):
     args = ("--arg", "in=ramp", "--global", "64", "--local", "16", "-D", "UNUSED=1")
     report = check(REVERSE % "", *args, status=1)
@@ -50,7 +45,6 @@ def test_a_missing_barrier_is_one_mistake_with_both_its_lines(check):
     assert ("error", "k.cl", 5) in places(report)
 
 
-@needs_oclgrind
 def test_a_bad_read_is_placed_in_its_header(check, tmp_path):
     (tmp_path / "my tools.h").write_text(
         "\n\nfloat next(__global const float *p, int i) {\n  return p[i + 1];\n}\n"
@@ -70,7 +64,6 @@ def test_a_bad_read_is_placed_in_its_header(check, tmp_path):
     )
 
 
-@needs_oclgrind
 def test_a_race_on_a_buffer_is_found_and_an_atomic_is_none(check):
     source = "__kernel void k(__global int *sum) {\n%s;\n}"
     args = ("--shape", "sum=1", "--global", "128")
@@ -79,7 +72,6 @@ def test_a_race_on_a_buffer_is_found_and_an_atomic_is_none(check):
     assert check(source % "atomic_inc(sum)", *args)["mistakes"] == 0
 
 
-@needs_oclgrind
 def test_large_data_is_checked_at_its_ends_and_says_so(check):
     report = check(SHIFT, "--arg", "in=1", "--global", "1 << 24", status=1)
 
@@ -88,7 +80,6 @@ def test_large_data_is_checked_at_its_ends_and_says_so(check):
     assert "Races were not looked for" in report["summary"]
 
 
-@needs_oclgrind
 def test_a_size_parameter_is_cut_down_so_that_races_are_found(cli, tmp_path):
     (tmp_path / "k.cl").write_text(REVERSE % "")
     (tmp_path / "k.ksexp").write_text(
@@ -101,7 +92,6 @@ def test_a_size_parameter_is_cut_down_so_that_races_are_found(cli, tmp_path):
     assert "Every work-item was checked with n = 512." in report["summary"]
 
 
-@needs_oclgrind
 def test_code_that_oclgrind_cannot_run_once_optimised_is_checked_too(check):
     source = """inline int away(int a, int b) { int d = a - b; return d < 0 ? -d : d; }
     __kernel void k(__global const int *in, __global int *out) {
@@ -111,7 +101,6 @@ def test_code_that_oclgrind_cannot_run_once_optimised_is_checked_too(check):
     assert places(report) == [("error", "k.cl", 3)]
 
 
-@needs_oclgrind
 def test_an_endless_kernel_ends_at_the_time_limit(check):
     source = "__kernel void k(volatile __global int *flag) { while (*flag == 0); }"
     report = check(source, "--global", "1", "--timeout", "0.5")

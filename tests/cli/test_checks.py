@@ -72,7 +72,10 @@ def test_sound_kernels_raise_no_alarm(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("index", "words", "place"),
-    [("i + 2", "past the end of b", "index 98"), ("i - 2", "before the start of b", "index 0")],
+    [
+        ("i + 2", "past the end of b", "index 98"),
+        pytest.param("i - 2", "before the start of b", "index 0", marks=pytest.mark.slow),
+    ],
 )
 def test_a_result_that_depends_on_a_stray_read_names_the_buffer(run_wrong, index, words, place):
     result = run_wrong(
@@ -103,6 +106,7 @@ def test_a_race_is_flagged(run_wrong):
     ("index", "words"), [("100", "past the end of b: at b[100]"), ("-1", "start of b: at b[-1]")]
 )
 def test_one_stray_write_names_buffer_and_offset(run, index, words):
+    """In a timed run, whose guard zones are laid out differently from those of --once."""
     source = f"""__kernel void k(__global int *a, __global short *b) {{
       int i = get_global_id(0); a[i] = i; b[i == 50 ? {index} : i] = 0; }}"""
 
@@ -110,7 +114,6 @@ def test_one_stray_write_names_buffer_and_offset(run, index, words):
 
 
 def test_printing_and_memory_use_are_shown(run, cli):
-    args = ("--global", "64", "--local", "64", "--arg", "extra=128")
     result = run(
         r"""__kernel void k(__global int *out, __local int *extra) {
           __local int tile[256];
@@ -120,13 +123,13 @@ def test_printing_and_memory_use_are_shown(run, cli):
           out[i] = tile[(63 - i) * 4] + extra[63 - i] + 1;
           if (i == 0) printf("first %d\n", out[0]);
         }""",
-        *args,
+        *("--global", "64", "--local", "64", "--arg", "extra=128", "--save-result", "r.ksresult"),
     )
 
     (step,) = result["device"]["steps"]
     assert result["printed"] == "first 127\n"
     assert 1536 <= step["local_memory"] < 1600 and step["private_memory"] >= 0
-    text = cli("run", "k.cl", *args).stdout
+    text = cli("report", "r.ksresult").stdout
     assert "first 127" in text and "KiB local a group" in text
 
 
@@ -143,4 +146,4 @@ def test_a_stray_write_in_a_later_round_of_a_pipeline_is_named(cli, tmp_path):
         "[Step 1]\nkernel=count\nglobal=64\n[Step 2]\nkernel=mark\nglobal=64\n"
     )
 
-    assert "past the end of marks: at marks[4]" in cli("run", "k.ksexp", status=1).stderr
+    assert "past the end of marks: at marks[4]" in cli("run", "k.ksexp", "--once", status=1).stderr

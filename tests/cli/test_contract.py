@@ -111,11 +111,11 @@ def test_every_command_has_promised_keys_and_refuses_wrong_usage(cli):
     ("command", "code"),
     [
         ("inspect missing.npy", "file"),
-        (f"run broken.cl {ON_DATA}", "build"),
+        (f"run broken.cl {ON_DATA} --once", "build"),
         (f"run twice.cl {ON_DATA} --device no-such-card", "no-device"),
-        (f"run twice.cl {ON_DATA} --arg n=1+", "plan"),
-        (f"run overrun.cl {ON_DATA}", "overrun"),
-        (f"run endless.cl {ON_DATA} --timeout 1", "timed-out"),
+        (f"run twice.cl {ON_DATA} --once --arg n=1+", "plan"),
+        (f"run overrun.cl {ON_DATA} --once", "overrun"),
+        (f"run endless.cl {ON_DATA} --once --timeout 0.2", "timed-out"),
     ],
 )
 def test_a_failure_is_status_1_with_its_code_and_its_cause(run, command, code):

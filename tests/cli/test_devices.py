@@ -191,7 +191,7 @@ def test_broken_drivers_cost_only_their_rows(scan, machine):
 
 def test_hanging_driver_is_given_up_on(scan, machine):
     machine.add_driver("hangs", fault="hang")
-    assert "hangs.icd hung" in scan(KERNELSCOPE_DRIVER_TIMEOUT="3")["problem"]
+    assert "hangs.icd hung" in scan(KERNELSCOPE_DRIVER_TIMEOUT="2")["problem"]
 
 
 def test_driver_registered_twice_counts_once(scan, machine):

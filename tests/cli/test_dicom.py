@@ -309,7 +309,7 @@ def test_a_result_keeps_the_geometry_and_no_patient_details(cli):
         "kernel void copy(global const float *in, global float *out)"
         "{ out[get_global_id(0)] = in[get_global_id(0)]; }"
     )
-    done = cli("run", "k.cl", f"--arg=in={folder}", "--save=out=out.nii.gz", "--json")
+    done = cli("run", "k.cl", "--once", f"--arg=in={folder}", "--save=out=out.nii.gz", "--json")
     assert "missing" in done.stdout and PATIENT not in done.stdout
 
     saved = nibabel.load("out.nii.gz")

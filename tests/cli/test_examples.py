@@ -90,7 +90,6 @@ CASES = [
     ("sobel-edges", {"image": WIDE}, "edges", [], by_slice(sobel)),
     ("median-filter", {"image": (1, 1, 1)}, "filtered", ["radius=1"], median(3)),
     ("median-filter", {"image": ODD}, "filtered", [], median(5)),
-    ("median-filter", {"image": WIDE}, "filtered", ["radius=3"], median(7)),
     ("bilateral-filter", {"image": ODD}, "filtered", [], bilateral),
     ("non-local-means", {"image": ODD}, "denoised", ["strength=300"], non_local_means),
     ("ct-back-projection", {"sinogram": ODD}, "slice", [], by_slice(back_project)),
@@ -101,45 +100,61 @@ CASES = [
     ("heat-diffusion", {"temperature": ODD}, "later", ["rounds=7"], by_slice(diffuse, rounds=7)),
     ("heat-diffusion", {"temperature": WIDE}, "later", ["rounds=4"], by_slice(diffuse, rounds=4)),
 ]
+SLOW_TO_COMPILE = pytest.param(
+    "median-filter", {"image": WIDE}, "filtered", ["radius=3"], median(7), marks=pytest.mark.slow
+)
 
 
-def run(cli, example, output, *args, **options):
-    words = [f"--arg={arg}" for arg in args]
+def run(cli, example, output, *args, timed=False, **options):
+    words = [f"--arg={arg}" for arg in args] + ([] if timed else ["--once"])
     result = cli.json("run", example, *words, f"--save={output}=out.npy", **options)
+    return np.load(cli.folder / "out.npy"), result
+
+
+def native_matches(result, output):
     native = result["baselines"][0]
     assert native["native"] and native["state"] == "done", native
     assert [each["buffer"] for each in native["comparisons"]] == [output]
-    return np.load(cli.folder / "out.npy"), result, native["comparisons"][0]
+    return native["comparisons"][0]["matches"]
 
 
-@pytest.mark.parametrize(("example", "shapes", "output", "args", "peer"), CASES)
-def test_own_data(cli, tmp_path, example, shapes, output, args, peer):
+# Only a timed run has the native version and the extra runs that look for mistakes.
+once_and_timed = pytest.mark.parametrize(
+    "timed",
+    [pytest.param(False, id="once"), pytest.param(True, id="timed", marks=pytest.mark.slow)],
+)
+
+
+@once_and_timed
+@pytest.mark.parametrize(("example", "shapes", "output", "args", "peer"), [*CASES, SLOW_TO_COMPILE])
+def test_own_data(cli, tmp_path, example, shapes, output, args, peer, timed):
     random = np.random.default_rng(4)
     inputs = [random.uniform(-500, 500, shape).astype(np.float32) for shape in shapes.values()]
     for name, values in zip(shapes, inputs, strict=True):
         np.save(tmp_path / f"{name}.npy", values)
-    found, result, native = run(cli, example, output, *args, *(f"{n}={n}.npy" for n in shapes))
+    files = (f"{name}={name}.npy" for name in shapes)
+    found, result = run(cli, example, output, *args, *files, timed=timed)
 
     expected = peer(*(values.astype(float) for values in inputs))
     np.testing.assert_allclose(found, expected, rtol=0, atol=5e-5 * np.abs(expected).max())
-    assert native["matches"]
+    assert not timed or native_matches(result, output)
     assert [notice for notice in result["notices"] if notice["severity"] != "note"] == []
 
 
-def test_histogram_spans_the_data_and_skips_nan(cli, tmp_path):
+@once_and_timed
+def test_histogram_spans_the_data_and_skips_nan(cli, tmp_path, timed):
     image = np.random.default_rng(2).integers(-1024, 1025, (37, 131)).astype(np.float32)
     image[0, :3] = -1024, 1024, np.nan
     np.save(tmp_path / "in.npy", image)
-    counts, _, native = run(cli, "histogram", "counts", "image=in.npy")
+    counts, result = run(cli, "histogram", "counts", "image=in.npy", timed=timed)
 
     np.testing.assert_array_equal(counts, np.histogram(image, 256, (-1024, 1024))[0])
-    assert native["matches"]
+    assert not timed or native_matches(result, "counts")
 
 
 def test_the_sinogram_reconstructs_to_the_phantom(cli):
-    found, _, _ = run(cli, "ct-back-projection", "slice", "size=200")
-    cli("run", "sobel-edges", "--arg=size=200", "--save=image=head.npy")
-    head = np.load(cli.folder / "head.npy")
+    found, _ = run(cli, "ct-back-projection", "slice", "size=200")
+    head, _ = run(cli, "sobel-edges", "image", "size=200")
 
     assert found.shape == head.shape
     assert np.abs(found - head)[50:150, 50:150].mean() < 0.05
@@ -149,20 +164,22 @@ def test_the_sinogram_reconstructs_to_the_phantom(cli):
 def test_an_edited_example_is_not_judged_by_the_native_version(cli, tmp_path):
     source = shutil.copytree(ROOT / "kernels/vector-add", tmp_path / "own") / "vector-add.cl"
     source.write_text(source.read_text().replace("] + ", "] - "))
-    _, result, native = run(cli, "own/vector-add.ksexp", "sum", "size=1001")
+    _, result = run(cli, "own/vector-add.ksexp", "sum", "size=1001", timed=True)
 
-    assert not native["matches"] and result["verdict"]["outcome"] != "different"
+    assert not native_matches(result, "sum") and result["verdict"]["outcome"] != "different"
 
 
 def test_an_unedited_example_is_judged_by_it(cli):
-    _, result, _ = run(cli, "sobel-edges", "edges", "size=64", "height=32", status=3)
+    _, result = run(cli, "sobel-edges", "edges", "size=64", "height=32", timed=True, status=3)
 
+    assert not native_matches(result, "edges")
     assert result["verdict"]["outcome"] == "different"
     assert result["verdict"]["sentence"].startswith("Outputs differ from the native C version")
     assert any("does not follow your change to height," in n["text"] for n in result["notices"])
     assert not any("race" in remark for remark in result["verdict"]["remarks"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", ORDER)
 def test_a_short_sweep(cli, example):
     sweep = cli.json("sweep", example, "--sizes=17,40", "--budget=600")

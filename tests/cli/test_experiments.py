@@ -18,11 +18,11 @@ def test_a_saved_experiment_runs_again_after_its_folder_moves(cli, tmp_path):
     (study / "scale.cl").write_bytes(SOURCE)
     np.save(study / "my data.npy", VALUES)
     options = ["--arg", "in=study/my data.npy", "--arg", "factor=n / 128", "-D", "OFFSET=5"]
-    cli("run", "study/scale.cl", *options, "--save-experiment", "study/runs/a.ksexp")
+    cli("run", "study/scale.cl", "--once", *options, "--save-experiment", "study/runs/a.ksexp")
     assert (study / "scale.cl").read_bytes() == SOURCE
 
     study.rename(tmp_path / "moved")
-    cli("run", "moved/runs/a.ksexp", "--save", "out=out.npy")
+    cli("run", "moved/runs/a.ksexp", "--once", "--save", "out=out.npy")
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), 2 * VALUES + 5)
 
 
@@ -35,7 +35,8 @@ def test_an_experiment_cannot_be_saved_over_a_kernel(cli, tmp_path):
 def test_a_later_version_is_not_saved_over(cli, tmp_path):
     later = tmp_path / "later.ksexp"
     later.write_text("[Experiment]\nversion=2\n")
-    assert "a later" in cli("run", "vector-add", "--save-experiment", later, status=1).stderr
+    done = cli("run", "vector-add", "--once", "--save-experiment", later, status=1)
+    assert "a later" in done.stderr
     assert later.read_text() == "[Experiment]\nversion=2\n"
 
 

@@ -110,6 +110,7 @@ def test_what_is_wrong_is_named(reproduce, shell):
     assert re.search("missing.*CL_BUILD_PROGRAM_FAILURE", shell("./host", 1), re.S)
 
 
+@pytest.mark.slow
 def test_the_device_is_found_on_any_platform(reproduce, shell, tmp_path):
     usual = reproduce(TWICE, "--arg a=ramp --shape a=8 --device cpu").splitlines()[0]
     drivers = tmp_path / "vendors"
@@ -128,6 +129,7 @@ def test_the_device_is_found_on_any_platform(reproduce, shell, tmp_path):
     assert 'no device "77"' in shell("./host 77", 1, **env)
 
 
+@pytest.mark.slow
 def test_sizes_and_local_memory_follow_the_round(reproduce):
     data = np.random.default_rng(4).integers(-999, 999, 3000, np.int32)
     options = "--arg in=data.npy --swap in=out --repeat 3 --local '64 >> round'"
@@ -136,6 +138,7 @@ def test_sizes_and_local_memory_follow_the_round(reproduce):
     assert output("out", np.int32)[0] == data.sum()
 
 
+@pytest.mark.slow
 def test_three_buffers_rotate_between_steps_that_run_once(reproduce):
     source = """
     typedef struct { char unused; int k; } Extra;

@@ -240,9 +240,9 @@ def test_run_uses_the_fix(facts, cli, machine, tmp_path):
     library = next(Path("/usr/lib").glob("*/libpocl.so.2"))
     (machine.vendors / "pocl.txt").write_text(str(library))
     (tmp_path / "k.cl").write_text("kernel void k(global int *x) { x[0] = 1; }")
-    cli("run", "k.cl", "--global", 1, env=machine.env, status=1)
+    cli("run", "k.cl", "--once", "--global", 1, env=machine.env, status=1)
     facts("apply", working(facts())[0]["id"])
-    cli("run", "k.cl", "--global", 1, env=machine.env)
+    cli("run", "k.cl", "--once", "--global", 1, env=machine.env)
 
 
 def test_fix_that_fails_the_kernel_is_refused(facts, tool, machine):
@@ -288,7 +288,7 @@ def test_hanging_driver_does_not_hold_up_a_run(cli, machine, tmp_path):
     machine.add_driver("hangs", fault="hang")
     (tmp_path / "k.cl").write_text("kernel void k(global int *x) { x[0] = 1; }")
     env = machine.env | {"KERNELSCOPE_DRIVER_TIMEOUT": "100000"}
-    assert "hangs.icd did not answer" in cli("run", "k.cl", "--global", 1, env=env).stderr
+    assert "hangs.icd did not answer" in cli("run", "k.cl", "--once", "--global", 1, env=env).stderr
 
 
 def test_snapshot_is_anonymous_and_still_joins(facts, machine, environment, tmp_path):

@@ -157,6 +157,7 @@ def test_completion(prefix, environment, tmp_path, line, offered):
     assert set(call("bash", "-c", script, cwd=tmp_path, env=environment).splitlines()) == offered
 
 
+@pytest.mark.slow
 def test_a_server_build_needs_no_gtk(tmp_path):
     call("meson", "setup", tmp_path, ROOT, "-Dwindow=false")
     needed = {dependency["name"] for dependency in introspect(tmp_path, "dependencies")}
@@ -168,6 +169,7 @@ def test_a_server_build_needs_no_gtk(tmp_path):
     assert not [name for name in installed if APP_ID in name or name == "kernelscope.1"]
 
 
+@pytest.mark.slow
 def test_metainfo_lists_the_screenshots_once_they_have_an_address(tmp_path):
     address = "https://example.org/pictures/"
     call("meson", "setup", tmp_path, ROOT, "-Dtests=false", f"-Dscreenshots_url={address}")

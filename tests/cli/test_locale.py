@@ -36,4 +36,5 @@ def test_a_run_prints_commas_and_saves_points(cli, tmp_path, decimal_comma):
 def test_a_decimal_comma_in_a_value_is_explained(cli, tmp_path, decimal_comma):
     (tmp_path / "k.cl").write_text(SOURCE)
     for words in (["k.cl", "--arg=gain=2,5"], ["gaussian-blur", "--arg=sigma=2,5"]):
-        assert "decimals with a point" in cli("run", *words, env=decimal_comma, status=1).stderr
+        said = cli("run", *words, "--once", env=decimal_comma, status=1).stderr
+        assert "decimals with a point" in said

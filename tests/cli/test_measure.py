@@ -26,6 +26,7 @@ def remembered(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_result_is_judged_by_the_measured_peaks(cli):
     assert "Pretend GPU has not been measured" in cli(*RUN).stdout
     measured = cli.json("measure", "--device", "pretend")
@@ -53,6 +54,7 @@ def test_an_interrupted_measurement_keeps_what_it_had(cli, tmp_path):
     assert json.loads(remembered(tmp_path).read_text())["peaks"]["memory"]["value"] > 0
 
 
+@pytest.mark.slow
 def test_wrong_values_fail_only_their_own_figure(cli, tmp_path):
     (tmp_path / "vendors/gpu.icd").write_text("libpocl.so.2\n")
     # As if the compiler were faulty: the sums that the kernels write become zeros.
@@ -69,6 +71,6 @@ def test_wrong_values_fail_only_their_own_figure(cli, tmp_path):
     [("-1", "0 or more"), ("round", "every round"), ("2 * nope", "“nope” is not known")],
 )
 def test_a_bad_count_of_operations_is_named(cli, count, cause):
-    message = cli(*RUN, f"--operations={count}", status=1).stderr
+    message = cli(*RUN, "--once", f"--operations={count}", status=1).stderr
 
     assert "Operations: " in message and cause in message

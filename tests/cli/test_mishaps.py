@@ -19,10 +19,12 @@ COMMANDS = {
         [CLI, "report", ROOT / "tests/data/version-1.ksresult", "--to"],
     ),
     "a.kssnap": [CLI, "doctor", "--save-snapshot"],
-    "a.ksexp": [CLI, "run", *RUN, "--save-experiment"],
+    "a.ksexp": [CLI, "run", *RUN, "--once", "--save-experiment"],
     "chart.svg": [CLI, "run", *RUN, "--chart"],
     "devices.csv": [CLI, "all-devices", *RUN, "--csv"],
 }
+TIMED = ("chart.svg", "devices.csv")
+NAMES = [pytest.param(name, marks=pytest.mark.slow if name in TIMED else ()) for name in COMMANDS]
 EARLIER = b"the earlier file"
 VALUES = np.random.default_rng(1).integers(0, 256, (300, 400), "u1")
 
@@ -56,7 +58,7 @@ def kill_while_saving(start, path, moment):
     assert program.returncode == -signal.SIGKILL, errors
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_kill_at_the_first_write_keeps_the_earlier_file(start, tmp_path, name):
     path = tmp_path / "out" / name
     kill_while_saving(start, path, "written")
@@ -70,7 +72,7 @@ def test_a_file_is_whole_as_soon_as_it_has_its_name(start, tmp_path, cli):
     cli("report", "result/a.ksresult")
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_full_disk_keeps_the_earlier_file_and_says_so(start, tmp_path, name):
     with small_disk(tmp_path / "disk") as disk:
         program = start(disk / name)

@@ -4,11 +4,12 @@ import gzip
 import struct
 from pathlib import Path
 
+import nibabel as nib
 import numpy as np
 import pytest
+import tifffile
 from data_files import TYPES, noise
 
-nib = pytest.importorskip("nibabel")
 pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 TURN = nib.eulerangles.euler2mat(0.3, -0.2, 0.1)
@@ -91,7 +92,6 @@ def test_what_nifti_1_cannot_hold(convert):
 
 
 def test_colour(convert, read):
-    tifffile = pytest.importorskip("tifffile")
     small, deep = noise("u1", (4, 5, 3)), noise("u2", (4, 5, 3))
     tifffile.imwrite("small.tif", small, photometric="rgb")
     tifffile.imwrite("deep.tif", deep, photometric="rgb")

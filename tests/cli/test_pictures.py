@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from data_files import TYPES, noise
 from PIL import Image
 
-tifffile = pytest.importorskip("tifffile")
 pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 GREY = {"photometric": "minisblack"}

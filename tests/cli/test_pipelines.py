@@ -23,11 +23,12 @@ __kernel void finish(__global const int *next, __global int *out, int k) {
 
 @pytest.fixture
 def run(cli, tmp_path):
-    def run(source, options, status=0, **arrays):
+    def run(source, options, status=0, timed=False, **arrays):
         (tmp_path / "k.cl").write_text(source)
         for name, array in arrays.items():
             np.save(f"{name}.npy", array)
         words = ["run", "k.cl", *ON_DEVICE, *shlex.split(options)]
+        words += [] if timed else ["--once"]
         return cli.json(*words) if status == 0 else cli(*words, status=status).stderr
 
     return run
@@ -38,7 +39,7 @@ def test_tiled_matrix_product(run):
     a, b = random.random((37, 21), np.float32), random.random((21, 50), np.float32)
     options = "--arg a=a.npy --arg b=b.npy --arg M=a.height --arg K=a.width --arg N=b.width"
     options += " --shape c=N,M --global 'roundup(N, 8), roundup(M, 8)'"
-    result = run(PRODUCT, options + " --save c=c.npy", a=a, b=b)
+    result = run(PRODUCT, options + " --save c=c.npy", timed=True, a=a, b=b)
 
     np.testing.assert_allclose(np.load("c.npy"), a.astype(np.float64) @ b, rtol=1e-5)
     assert result["device"]["steps"][0]["local"] == [8, 8]
@@ -55,6 +56,7 @@ def test_two_stage_reduction_and_its_shares(run, tmp_path):
         " --shape sums=groups.count --role sums=scratch"
         " --use 2:in=sums --arg 2:n=sums.count --global 2:group --local 2:group"
         " --shape out=1 --save out=out.npy --chart chart.svg",
+        timed=True,
         data=data,
     )
 
@@ -75,11 +77,15 @@ def test_a_reductions_sizes_are_guessed(run):
     assert np.load("out.npy").tolist() == [data.sum()]
 
 
-@pytest.mark.parametrize("rounds", [1, 6, 7])
-def test_the_last_round_of_a_stencil_is_in_the_output(run, rounds):
+@pytest.mark.parametrize(
+    ("rounds", "timed"),
+    [(1, False), (6, False), (7, False), (6, True), pytest.param(7, True, marks=pytest.mark.slow)],
+)
+def test_the_last_round_of_a_stencil_is_in_the_output(run, rounds, timed):
     plate = np.random.default_rng(3).random((24, 40), np.float32)
     options = f"--arg in=plate.npy --swap in=out --repeat {rounds} --save out=out.npy"
-    result = run(HEAT, options + " --arg 'rate=round % 2 == 0 ? 0.2 : 0.05'", plate=plate)
+    options += " --arg 'rate=round % 2 == 0 ? 0.2 : 0.05'"
+    result = run(HEAT, options, timed=timed, plate=plate)
 
     expected = heat(plate, np.resize([0.2, 0.05], rounds))
     np.testing.assert_allclose(np.load("out.npy"), expected, atol=1e-5)
@@ -94,11 +100,13 @@ def test_work_sizes_follow_the_round(run):
     assert np.load("out.npy")[0] == data.sum()
 
 
-def test_three_buffers_rotate_between_steps_that_run_once(run):
+@pytest.mark.parametrize("timed", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_three_buffers_rotate_between_steps_that_run_once(run, timed):
     run(
         FIBONACCI,
         "--step finish:after --step add --step start:before --repeat 5 --shape next=16"
         " --swap older=last --swap last=next --arg 2:k=round --arg 1:k=rounds --save out=out.npy",
+        timed=timed,
     )
     older, last = np.zeros(16), np.arange(16)
     for k in range(5):

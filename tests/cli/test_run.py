@@ -17,9 +17,9 @@ __kernel void scale(__global const float *in, __global float *out, float factor,
 def run(cli, tmp_path):
     """Runs a source on arrays and numbers; returns the JSON result and the buffers in `save`."""
 
-    def run(source, *extra, save=("out",), status=0, **args):
+    def run(source, *extra, save=("out",), status=0, timed=False, **args):
         (tmp_path / "k.cl").write_text(source)
-        words = []
+        words = [] if timed else ["--once"]
         for name, value in args.items():
             if isinstance(value, np.ndarray):
                 np.save(tmp_path / f"{name}.npy", value)
@@ -39,7 +39,7 @@ def codes(result):
 
 def test_prime_size_and_the_figures(run, tmp_path):
     data = np.random.default_rng(1).random(1009, np.float32)
-    result, out = run(SCALE, "--chart", "chart.svg", in_=data, factor=2.5)
+    result, out = run(SCALE, "--chart", "chart.svg", timed=True, in_=data, factor=2.5)
 
     np.testing.assert_array_equal(out, np.float32(2.5) * data)
     assert {b["name"]: b["role"] for b in result["buffers"]} == {"in": "input", "out": "output"}
@@ -71,7 +71,7 @@ def test_a_picture_gives_width_and_height(run, tmp_path):
 
 def test_in_place_saves_one_execution(run):
     source = "__kernel void rotate(__global int *step) { step[get_global_id(0)] += 1; }"
-    result, out = run(source, save=("step",), step=np.arange(50))
+    result, out = run(source, save=("step",), timed=True, step=np.arange(50))
 
     np.testing.assert_array_equal(out, np.arange(50) + 1)
     assert result["buffers"][0]["role"] == "both"
@@ -85,7 +85,7 @@ def test_buffers_are_restored_between_samples(run):
       while (out[i] != 0 || both[i] != 7) {}
       out[i] = both[i] = 1;
     }"""
-    result, out = run(source, "--timeout", "10", both=np.full(8, 7))
+    result, out = run(source, "--timeout", "10", timed=True, both=np.full(8, 7))
 
     assert len(result["device"]["kernel"]["samples"]) > 1
     assert (out == 1).all()
@@ -104,9 +104,8 @@ def test_vectors_typedefs_and_wide_integers(run):
     }"""
     data = np.arange(1024, dtype=np.float32)
     points = np.arange(768, dtype=np.float32).reshape(256, 3)
-    result, out, moved, keys = run(
-        source, save=("out", "moved", "keys"), in_=data, points=points, shift="1,2,3", key=2**64 - 1
-    )
+    args = {"in_": data, "points": points, "shift": "1,2,3", "key": 2**64 - 1}
+    result, out, moved, keys = run(source, save=("out", "moved", "keys"), timed=True, **args)
 
     assert result["device"]["steps"][0]["global"] == [256]
     np.testing.assert_array_equal(out, data.reshape(-1, 4)[:, ::-1].ravel())
@@ -126,7 +125,7 @@ def test_a_reduction_gets_one_local_size_everywhere(run):
       if (l == 0) out[get_group_id(0)] = part[0];
     }"""
     data = np.random.default_rng(3).integers(-99, 99, 64 * 5)
-    result, out = run(source, "--shape", "out=groups.count", in_=data)
+    result, out = run(source, "--shape", "out=groups.count", timed=True, in_=data)
 
     np.testing.assert_array_equal(out, data.reshape(5, 64).sum(1))
     assert result["baselines"][0]["steps"][0]["local"] == [64]
@@ -156,7 +155,7 @@ def test_a_series_of_volumes_is_warned_of(cli, frames):
     scan = nibabel.Nifti1Image(np.ones((4, 4, 3, frames), np.float32), np.eye(4))
     nibabel.save(scan, cli.folder / "scan.nii")
     (cli.folder / "k.cl").write_text("kernel void k(global float *a) { a[get_global_id(0)]++; }")
-    result = cli.json("run", "k.cl", "--arg", "a=scan.nii")
+    result = cli.json("run", "k.cl", "--once", "--arg", "a=scan.nii")
 
     assert ("series of volumes" in str(result["notices"])) == (frames > 1)
 
@@ -186,7 +185,7 @@ def test_a_wrong_answer_is_exit_3_and_no_speedup(run, tmp_path):
     expected[37] = 2.01
     np.save(tmp_path / "expected.npy", expected)
     words = (SCALE, "--expect", "out=expected.npy")
-    result, _ = run(*words, status=3, in_=np.ones(100), factor=2)
+    result, _ = run(*words, status=3, timed=True, in_=np.ones(100), factor=2)
     loose, _ = run(*words, "--tolerance", "0.01", in_=np.ones(100), factor=2)
 
     assert result["verdict"]["outcome"] == "different"

@@ -33,7 +33,12 @@ PICTURE = np.random.default_rng(1).integers(0, 256, (6, 10, 3), np.uint8)
 @pytest.fixture
 def run(cli, in_own_folder):
     Path("k.cl").write_text(SOURCE)
-    return lambda kernel, *words, **more: cli("run", "k.cl", f"--kernel={kernel}", *words, **more)
+
+    def run(kernel, *words, timed=False, **options):
+        once = [] if timed else ["--once"]
+        return cli("run", "k.cl", f"--kernel={kernel}", *once, *words, **options)
+
+    return run
 
 
 def test_packed_colours_come_back_as_a_colour_picture(run):
@@ -71,6 +76,7 @@ def test_the_output_lies_over_the_scan_and_names_no_patient(run):
         "add",
         *("--arg=mask=Secret/Secret.npy", "--arg=in=Secret/Secret.nii"),
         *("--save=out=out.nii.gz", "--chart=chart.svg", "--json"),
+        timed=True,
     )
     saved = nibabel.load("out.nii.gz")
     np.testing.assert_array_equal(saved.get_fdata(), scan + 1)

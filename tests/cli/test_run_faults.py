@@ -16,7 +16,7 @@ FILL = "__kernel void k(__global float *out, int n) { out[get_global_id(0)] = n;
 def fail(cli, tmp_path):
     def fail(source, *args, status=1, name="k.cl"):
         (tmp_path / name).write_text(source)
-        return cli.json("run", name, *args, status=status)["error"]
+        return cli.json("run", name, "--once", *args, status=status)["error"]
 
     return fail
 
@@ -28,22 +28,26 @@ def test_a_syntax_error_names_file_and_line(fail):
     assert 'my "k".cl:3:43: error:' in error["message"] and "oops" in error["message"]
 
 
-@pytest.mark.parametrize(
-    ("statement", "place"),
-    [
-        ("out[i + 1] = 0", "out[100]"),
-        ("out[i - 2] *= 2", "out[-1]"),
-        ("out[i + 3] += in[i]", "out[100]"),
-        ("out[i * 2] = in[i * 2]", "out[100]"),
-    ],
-)
-def test_a_write_just_outside_names_the_element(fail, statement, place):
-    source = f"""__kernel void k(__global const float *in, __global float *out) {{
-      int i = get_global_id(0); {statement}; }}"""
-    error = fail(source, "--arg", "in=1", "--global", "100")
+STRAY_WRITES = {
+    "next": ("out[i + 1] = 0", "out[100]"),
+    "earlier": ("out[i - 2] *= 2", "out[-1]"),
+    "adding": ("out[i + 3] += in[i]", "out[100]"),
+    "strided": ("out[i * 2] = in[i * 2]", "out[100]"),
+}
+
+
+@pytest.mark.parametrize("kernel", STRAY_WRITES)
+def test_a_write_just_outside_names_the_element(fail, kernel):
+    """They share a source, which is then compiled once."""
+    source = "".join(
+        f"""__kernel void {name}(__global const float *in, __global float *out) {{
+          int i = get_global_id(0); {statement}; }}"""
+        for name, (statement, _) in STRAY_WRITES.items()
+    )
+    error = fail(source, "--kernel", kernel, "--arg", "in=1", "--global", "100")
 
     assert error["code"] == "overrun"
-    assert place in error["message"]
+    assert STRAY_WRITES[kernel][1] in error["message"]
 
 
 def test_a_wild_write_is_a_message(fail):
@@ -93,12 +97,15 @@ def test_a_flood_of_printf_leaves_json_whole(cli, tmp_path):
         (["--save", "n=n.npy"], 2, "no buffer"),
         (["--arg", "n"], 2, "NAME=VALUE"),
         (["--timeout", "soon"], 2, "seconds"),
-        (["--chart", "chart.doc"], 2, "chart.doc"),
         (["--device", "abacus"], 1, "abacus"),
     ],
 )
 def test_a_bad_request_is_explained(fail, args, status, words):
     assert words in fail(FILL, *args, status=status)["message"]
+
+
+def test_a_chart_of_an_unknown_kind_is_refused(cli):
+    assert "chart.doc" in cli("run", "vector-add", "--chart", "chart.doc", status=2).stderr
 
 
 def test_a_cut_off_file_is_named(fail, tmp_path):

@@ -57,6 +57,7 @@ def test_an_example_follows_its_size_parameter(cli, kernel, tmp_path):
     assert "<svg" in (tmp_path / "s.svg").read_text()
 
 
+@pytest.mark.slow
 def test_a_picture_keeps_its_aspect_and_typed_sizes_follow(cli, kernel, tmp_path):
     (tmp_path / "patient").mkdir()
     pixels = np.random.default_rng(1).integers(1, 255, (60, 80, 3), np.uint8)
@@ -90,6 +91,7 @@ def test_a_size_that_crashes_is_one_row_and_a_difference_claims_nothing(cli, ker
     assert (sweep["wins"], sweep["crossings"]) == ("different", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "limit, end", [("--budget=0.001", "out-of-time"), ("--budget=900", "out-of-memory")]
 )
@@ -100,6 +102,7 @@ def test_a_size_past_a_limit_is_not_started(cli, kernel, limit, end):
     assert (shapes(sweep), sweep["end"]) == ([[64]], end)
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_sizes_so_far(cli, kernel, tmp_path):
     endless = "while (n > 64 && ((volatile __global float *)in)[0] == 0) {}"
     command = [cli.program, "sweep", *kernel(endless), "--sizes=64,128", "--budget=900", "--json"]

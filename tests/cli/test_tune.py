@@ -42,7 +42,7 @@ def best(search):
 
 
 def test_each_fault_is_one_row_and_a_fast_wrong_candidate_loses(cli):
-    (search,) = tune(cli, "k.cl", *DATA, "--try", "MODE=4,5,6,7,8,3,9", "--timeout", 4)
+    (search,) = tune(cli, "k.cl", *DATA, "--try", "MODE=4,5,6,7,8,3,9", "--timeout", 2)
     rows = by("MODE", search)
 
     assert best(search) == {"MODE": "3"} and search["finished"]
@@ -59,6 +59,7 @@ def test_each_fault_is_one_row_and_a_fast_wrong_candidate_loses(cli):
     assert {name for name, row in rows.items() if row["final"]} == {"", "3"}
 
 
+@pytest.mark.slow
 def test_the_cpu_keeps_its_own_best_setting_in_later_runs(cli, with_gpu):
     gpu, cpu = tune(cli, "k.cl", *DATA, "--try", "MODE=2,3", "--save-experiment", "t.ksexp")
     assert (best(gpu), best(cpu)) == ({"MODE": "2"}, {"MODE": "3"})
@@ -72,7 +73,9 @@ def test_the_cpu_keeps_its_own_best_setting_in_later_runs(cli, with_gpu):
     assert {"define.MODE=2", "cpu.MODE=3", "tune.MODE=2,3"} <= set(lines)
 
 
-@pytest.mark.parametrize("stale", ["cpu.MODE=4", "cpu.local.1=7"])
+@pytest.mark.parametrize(
+    "stale", ["cpu.MODE=4", pytest.param("cpu.local.1=7", marks=pytest.mark.slow)]
+)
 def test_a_cpu_setting_that_no_longer_works_gives_way(cli, with_gpu, tmp_path, stale):
     (tmp_path / "t.ksexp").write_text(f"[Experiment]\nversion=1\nsource=k.cl\n{stale}\n")
     result = cli.json("run", "t.ksexp", *DATA, "-D", "MODE=2")
@@ -81,6 +84,7 @@ def test_a_cpu_setting_that_no_longer_works_gives_way(cli, with_gpu, tmp_path, s
     assert [c["matches"] for c in result["baselines"][0]["comparisons"]] == [True]
 
 
+@pytest.mark.slow
 def test_a_reference_file_overrules_a_wrong_starting_point(cli, tmp_path):
     np.save(tmp_path / "right.npy", 2 * np.arange(1024, dtype=np.int32))
     wrong = ("k.cl", *DATA, "-D", "MODE=4", "--expect", "out=right.npy")
@@ -95,9 +99,10 @@ def test_a_reference_file_overrules_a_wrong_starting_point(cli, tmp_path):
     ("sizes", "expected"),
     [
         (("--shape", "in=100"), {"", "25", "50", "100"}),
-        (
+        pytest.param(
             ("--shape", "in=61", "--global", "roundup(n, local.x)", "--local", "32"),
             {"16", "32", "64", "128", "256", "512", "1024"},
+            marks=pytest.mark.slow,
         ),
     ],
 )
@@ -108,6 +113,7 @@ def test_local_sizes_divide_the_global_size_or_it_follows_them(cli, sizes, expec
     assert {row["state"] for row in search["candidates"]} == {"verified"}
 
 
+@pytest.mark.slow
 def test_a_local_size_follows_its_macro_which_starts_at_the_first_value(cli):
     (search,) = tune(cli, "copy.cl", *DATA, "--local", "GROUP", "--try", "GROUP=32,max(1,64),100")
     rows = by("GROUP", search)
@@ -122,6 +128,7 @@ def test_the_budget_ends_the_search(cli):
     assert "left some settings untried" in text and "Starting point" in text
 
 
+@pytest.mark.slow
 def test_an_interrupt_keeps_what_was_found(cli):
     command = [cli.program, "tune", "k.cl", *DATA, "--try", "MODE=3,7", "--budget", "600"]
     with subprocess.Popen(

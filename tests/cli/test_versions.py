@@ -6,10 +6,10 @@ from programs import ROOT
 DATA = ROOT / "tests" / "data"
 # How to open a file of each kind, and how to save one.
 COMMANDS = {
-    "ksexp": [("run",), ("run", "vector-add", "--save-experiment")],
+    "ksexp": [("run",), ("run", "vector-add", "--arg=size=64", "--once", "--save-experiment")],
     "ksresult": [
         ("report",),
-        ("run", "vector-add", "--save-result"),
+        ("run", "vector-add", "--arg=size=64", "--save-result"),
         ("report", DATA / "version-1.ksresult", "--to"),
     ],
     "kssnap": [
