@@ -55,7 +55,7 @@ def test_saving_replaces_files_and_changes_no_byte(cli):
     Path("é.tif").write_text("old")
     Path("k.cl").write_text("""__kernel void k(__global const ushort *in, __global ushort *out) {
       out[get_global_id(0)] = in[get_global_id(0)] + 10; }""")
-    cli("run", "k.cl", "--arg=in=in.npy", *(f"--save=out={name}" for name in readers))
+    cli("run", "k.cl", "--once", "--arg=in=in.npy", *(f"--save=out={name}" for name in readers))
 
     for name, read in readers.items():
         np.testing.assert_array_equal(read(name).ravel(), VOLUME[0].ravel() + 10)

@@ -62,7 +62,7 @@ def test_an_example_matches_scipy_and_its_native_version(cli):
 
 def test_a_syntax_error_names_the_file(cli):
     Path("größe.h").write_text("#define OFFSET 3\noops\n")
-    error = cli.json("run", "échelle 1.cl", status=1)["error"]
+    error = cli.json("run", "échelle 1.cl", "--once", status=1)["error"]
 
     assert error["code"] == "build" and "größe.h:2" in error["message"]
 
