@@ -161,14 +161,14 @@ on_watchdog_answer(GObject *source, GAsyncResult *answer, gpointer data)
   start(self, request);
 }
 
-static void
-ask_about_watchdog(KsRunController *self, GTask *refused, const GError *warning)
+void
+ks_ask_about_watchdog(GtkWidget *parent, const GError *warning, GAsyncReadyCallback callback, gpointer data)
 {
   const KsResponse responses[] = {{"cancel", _("_Cancel")},
                                   {"run", _("_Run Anyway"), ADW_RESPONSE_DESTRUCTIVE}};
 
-  ks_alert(GTK_WIDGET(self->page), _("Windows May Reset the Card"), warning->message, responses,
-           G_N_ELEMENTS(responses), on_watchdog_answer, g_object_ref(refused));
+  ks_alert(parent, _("Windows May Reset the Card"), warning->message, responses,
+           G_N_ELEMENTS(responses), callback, data);
 }
 
 static void
@@ -202,7 +202,7 @@ on_finished(GObject *source, GAsyncResult *outcome, gpointer application)
     ks_results_page_show_error(self->page, error);
   notify(self, result, error);
   if (g_error_matches(error, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY))
-    ask_about_watchdog(self, G_TASK(outcome), error);
+    ks_ask_about_watchdog(GTK_WIDGET(self->page), error, on_watchdog_answer, g_object_ref(outcome));
   g_signal_emit_by_name(self, "ended", error);
   if (ks_error_needs_choice(error))
     g_signal_emit_by_name(self, "choice-needed");

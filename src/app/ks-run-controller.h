@@ -30,3 +30,6 @@ void ks_run_request_free(gpointer data);
  * the next one is timed. */
 void ks_timing_lock(void);
 void ks_timing_unlock(void);
+
+/* Offers to go on after KS_WATCHDOG_LIKELY. ks_alert_finish() gives "run" for yes. */
+void ks_ask_about_watchdog(GtkWidget *parent, const GError *warning, GAsyncReadyCallback callback, gpointer data);

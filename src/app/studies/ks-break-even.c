@@ -80,7 +80,7 @@ open_study(GtkWidget *parent, const char *title, const KsStudy *study,
 
   ks_study_window_open(parent, title,
                        *experiment->title != '\0' ? ks_example_translate(experiment->title) : name,
-                       ks_study_view_new(presenter), study, request);
+                       ks_study_view_new(presenter), study, request, request);
 }
 
 void

@@ -71,7 +71,7 @@ start(GtkWidget *parent, Job *job)
   g_object_set_data(content, "warnings", gtk_builder_get_object(builder, "warnings"));
 
   KsStudyWindow *window = ks_study_window_open(parent, _("Export as C Project"), subject,
-                                               GTK_WIDGET(content), &study, job);
+                                               GTK_WIDGET(content), &study, job, job->request);
   gtk_window_set_default_size(GTK_WINDOW(window), 620, 440);
 }
 

@@ -94,7 +94,7 @@ ks_measure_study_open(GtkWidget *parent, KsDevice *device)
   GtkWidget *content =
       g_object_new(ADW_TYPE_CLAMP, "child", g_object_new(KS_TYPE_PEAKS_VIEW, NULL), NULL);
   KsStudyWindow *window = ks_study_window_open(parent, _("Measurement"), subject, content, &study,
-                                               ks_device_ref(device));
+                                               ks_device_ref(device), NULL);
 
   gtk_window_set_default_size(GTK_WINDOW(window), 640, 540);
 }

@@ -5,6 +5,8 @@
 #include "app/ks-run-controller.h"
 #include "app/ks-window.h"
 #include "app/results/ks-saving.h"
+#include "app/ks-compat.h"
+#include "run/ks-watchdog.h"
 
 struct _KsStudyWindow {
   AdwWindow parent_instance;
@@ -18,6 +20,7 @@ struct _KsStudyWindow {
 
   const KsStudy *study;
   gpointer job, update;
+  KsRunRequest *request;
   GCancellable *cancellable;
   double started;
   gboolean closed;
@@ -139,6 +142,31 @@ hold(KsWindow *main_window, gboolean held)
     g_application_release(g_application_get_default());
 }
 
+static void start(KsStudyWindow *self);
+
+static void
+end(KsStudyWindow *self)
+{
+  if (self->study->free_job != NULL)
+    g_clear_pointer(&self->job, self->study->free_job);
+}
+
+static void
+on_watchdog_answer(GObject *source, GAsyncResult *answer, gpointer data)
+{
+  KsStudyWindow *self = KS_STUDY_WINDOW(source);
+
+  if (g_strcmp0(ks_alert_finish(answer), "run") != 0 || self->closed) {
+    end(self);
+    return;
+  }
+  self->request->ignores_watchdog = TRUE;
+  gtk_widget_set_visible(self->error_page, FALSE);
+  gtk_widget_set_visible(GTK_WIDGET(self->banner), FALSE);
+  gtk_widget_set_visible(self->progress, TRUE);
+  start(self);
+}
+
 static void
 on_finished(GObject *source, GAsyncResult *outcome, gpointer data)
 {
@@ -148,10 +176,26 @@ on_finished(GObject *source, GAsyncResult *outcome, gpointer data)
 
   g_task_propagate_boolean(G_TASK(outcome), &error);
   hold(main_window, FALSE);
-  if (self->study->free_job != NULL)
-    g_clear_pointer(&self->job, self->study->free_job);
+  if (!self->closed && g_error_matches(error, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY))
+    ks_ask_about_watchdog(GTK_WIDGET(self), error, on_watchdog_answer, NULL);
+  else
+    end(self);
   if (!self->closed)
     show_end(self, error);
+}
+
+static void
+start(KsStudyWindow *self)
+{
+  KsWindow *main_window = KS_WINDOW(gtk_window_get_transient_for(GTK_WINDOW(self)));
+
+  /* The task owns no widget, since its thread may be the last to let go of it. */
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_finished, g_object_ref(main_window));
+
+  self->started = ks_now();
+  hold(main_window, TRUE);
+  g_task_set_task_data(task, g_object_ref(self), NULL);
+  g_task_run_in_thread(task, run_in_thread);
 }
 
 static void
@@ -204,18 +248,15 @@ fill_export_menu(KsStudyWindow *self)
 
 KsStudyWindow *
 ks_study_window_open(GtkWidget *parent, const char *title, const char *subject, GtkWidget *content,
-                     const KsStudy *study, gpointer job)
+                     const KsStudy *study, gpointer job, KsRunRequest *request)
 {
   KsWindow *main_window = KS_WINDOW(gtk_widget_get_root(parent));
   KsStudyWindow *self =
       g_object_new(KS_TYPE_STUDY_WINDOW, "title", title, "transient-for", main_window, NULL);
 
-  /* The task owns no widget, since its thread may be the last to let go of it. */
-  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_finished, g_object_ref(main_window));
-
   self->study = study;
   self->job = job;
-  self->started = ks_now();
+  self->request = request;
   adw_window_title_set_title(self->heading, title);
   adw_window_title_set_subtitle(self->heading, subject);
   adw_clamp_set_child(self->holder, content);
@@ -230,9 +271,7 @@ ks_study_window_open(GtkWidget *parent, const char *title, const char *subject, 
   /* Not "destroy-with-parent", which waits for the main window's last reference: ours. */
   g_signal_connect_object(main_window, "unrealize", G_CALLBACK(gtk_window_destroy), self,
                           G_CONNECT_SWAPPED);
-  hold(main_window, TRUE);
-  g_task_set_task_data(task, g_object_ref(self), NULL);
-  g_task_run_in_thread(task, run_in_thread);
+  start(self);
   return self;
 }
 
@@ -252,6 +291,7 @@ ks_study_window_finalize(GObject *object)
 {
   KsStudyWindow *self = KS_STUDY_WINDOW(object);
 
+  end(self);
   g_clear_pointer(&self->update, self->study->free_update);
   g_object_unref(self->cancellable);
   G_OBJECT_CLASS(ks_study_window_parent_class)->finalize(object);

@@ -5,6 +5,8 @@
 
 #include <adwaita.h>
 
+#include "run/ks-run.h"
+
 #define KS_TYPE_STUDY_WINDOW (ks_study_window_get_type())
 G_DECLARE_FINAL_TYPE(KsStudyWindow, ks_study_window, KS, STUDY_WINDOW, AdwWindow)
 
@@ -27,9 +29,9 @@ typedef struct {
 
 /* Presents the window and starts. `parent` is any widget of the main window, `subject` the plain
  * subtitle that also names exports, and `study` static. Takes `job`. `content` gets margins and
- * scrolls, and is hidden until the first update. */
+ * scrolls, and is hidden until the first update. `request` is the job's, if it runs a kernel. */
 KsStudyWindow *ks_study_window_open(GtkWidget *parent, const char *title, const char *subject,
-                                    GtkWidget *content, const KsStudy *study, gpointer job);
+                                    GtkWidget *content, const KsStudy *study, gpointer job, KsRunRequest *request);
 
 /* For the study's thread. The second takes `update`, which the thread must no longer change. */
 void ks_study_window_post_progress(KsStudyWindow *self, const char *phase, double fraction);

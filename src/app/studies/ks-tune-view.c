@@ -121,7 +121,7 @@ ks_tune_view_open(GtkWidget *parent, KsDocument *document, KsRunRequest *request
   g_signal_connect_object(document, "changed", G_CALLBACK(update_apply), self, G_CONNECT_SWAPPED);
   ks_tries_give_start((KsExperiment *)experiment);
   ks_study_window_open(parent, _("Tuning"), *experiment->title != '\0' ? experiment->title : name,
-                       GTK_WIDGET(self), &study, request);
+                       GTK_WIDGET(self), &study, request, request);
 }
 
 static void
