@@ -266,10 +266,11 @@ await_reply(KsWorker *worker, KsEventFunc on_event, gpointer data, GCancellable 
   return NULL;
 }
 
-static gboolean
-wake_up(GCancellable *cancellable, gpointer data)
+/* Not a cancellable's source: GLib 2.74 leaks one that is cancelled while it is destroyed. */
+static void
+wake_up(GCancellable *cancellable, gpointer context)
 {
-  return G_SOURCE_REMOVE;
+  g_main_context_wakeup(context);
 }
 
 /* Neither arguments nor messages are logged: they can hold a path, and so a patient's name. */
@@ -289,10 +290,8 @@ ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, K
                gpointer data, GCancellable *cancellable, GError **error)
 {
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
-  g_autoptr(GSource) cancelled = g_cancellable_source_new(cancellable);
+  gulong waker = cancellable != NULL ? g_cancellable_connect(cancellable, G_CALLBACK(wake_up), worker->context, NULL) : 0;
 
-  g_source_set_callback(cancelled, G_SOURCE_FUNC(wake_up), NULL, NULL);
-  g_source_attach(cancelled, worker->context);
   g_string_truncate(worker->output.text, 0);
   worker->n_dropped = 0;
 
@@ -308,7 +307,7 @@ ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, K
   if (failure != NULL)
     g_propagate_error(error, failure);
   set_timer(worker, 0);
-  g_source_destroy(cancelled);
+  g_cancellable_disconnect(cancellable, waker);
 
   /* What was printed before the reply may still be in its pipe. The bound is for a flood. */
   for (int i = 0; i < 8 && iterate(worker, FALSE); i++)
