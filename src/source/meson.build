@@ -1,3 +1,6 @@
+subdir('widen')
+
+source_deps = [model_dep, gmodule_dep]
 source_lib = static_library('ks-source',
   'ks-directives.c',
   'ks-headers.c',
@@ -6,10 +9,28 @@ source_lib = static_library('ks-source',
   'advice/ks-advise-causes.c',
   'advice/ks-advise-macros.c',
   'advice/ks-advise-neighbours.c',
+  'clang/ks-builtin.c',
+  'clang/ks-clang.c',
+  'clang/ks-ir.c',
+  'clang/ks-llvm.c',
   'scan/ks-index-hints.c',
   'scan/ks-source-scan.c',
   'scan/ks-struct-scan.c',
+  'widen/ks-accesses.c',
+  'widen/ks-arithmetic.c',
+  'widen/ks-blocks.c',
+  'widen/ks-calls.c',
+  'widen/ks-control.c',
+  'widen/ks-frame.c',
+  'widen/ks-lane-calls.c',
+  'widen/ks-listing.c',
+  'widen/ks-roots.c',
+  'widen/ks-spread.c',
+  'widen/ks-values.c',
+  'widen/ks-vector-unit.c',
+  'widen/ks-widen.c',
+  lanes_resource,
   c_pch: base_pch,
-  dependencies: model_dep,
+  dependencies: source_deps,
 )
-source_dep = declare_dependency(link_with: source_lib, dependencies: model_dep)
+source_dep = declare_dependency(link_with: source_lib, dependencies: source_deps)

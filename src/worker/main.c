@@ -3,6 +3,7 @@
 #include "machine/probe/ks-probe.h"
 #include "runner/backends/native/ks-native-ops.h"
 #include "runner/backends/opencl/ks-runner.h"
+#include "source/widen/ks-widen.h"
 
 static const KsOp ops[] = {
     /* The machine */
@@ -18,6 +19,7 @@ static const KsOp ops[] = {
 
     /* Kernels */
     {"measure", ks_op_measure},
+    {"widen", ks_op_widen},
     {"build", ks_op_build},
     {"execute", ks_op_execute},
     {"sample", ks_op_sample},

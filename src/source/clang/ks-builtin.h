@@ -1,0 +1,25 @@
+/* A call of a function that the source does not define. LLVM's types have no sign, so the types of
+ * its parameters are read from its mangled name. */
+#pragma once
+
+#include "source/clang/ks-llvm.h"
+
+#define KS_MAX_BUILTIN_PARAMS 6
+
+typedef struct {
+  const char
+      *type; /* of each number, or of those it points to: "uint". NULL for an image and the like */
+  guint count; /* 1, or the length of a vector */
+  gboolean is_pointer;
+} KsBuiltinParam;
+
+typedef struct {
+  char name[64];  /* "clamp", "llvm.fmuladd.f32", "printf" */
+  guint n_params; /* 0 if the name is not mangled, or holds a type that is not known here */
+  KsBuiltinParam params[KS_MAX_BUILTIN_PARAMS];
+} KsBuiltin;
+
+KsBuiltin ks_builtin_of(KsValue *call);
+
+/* `names` has a space between names; one that ends in "*" is a prefix. */
+gboolean ks_builtin_is(const KsBuiltin *builtin, const char *names);

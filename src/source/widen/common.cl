@@ -1,0 +1,51 @@
+// Made by Kernelscope from your kernel: each work-item here does a tile of the original's work, a
+// vector of neighbours at a time. The helpers come first; the kernels are at the end.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#define AS(type, value) __builtin_astype((value), type)
+#define TO(type, value) __builtin_convertvector((value), type)
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+#define INLINE static inline __attribute__((always_inline, overloadable))
+
+// Each lane's own number, and a loop over those of a mask.
+#define LANES(type) TO(type, __builtin_choose_expr(vec_step(type) == 4, (uchar4)(0, 1, 2, 3), \
+  __builtin_choose_expr(vec_step(type) == 8, (uchar8)(0, 1, 2, 3, 4, 5, 6, 7), \
+  (uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))))
+#define EACH_LANE(mask) \
+  for (uint left = lane_bits(mask), lane; left != 0 && (lane = __builtin_ctz(left), true); left &= left - 1)
+
+#define UNLOCKED_add(place, value) ({ __auto_type at_ = (place); __auto_type old_ = *at_; *at_ += (value); old_; })
+#define UNLOCKED_sub(place, value) UNLOCKED_add(place, -(value))
+#define UNLOCKED_inc(place) UNLOCKED_add(place, 1)
+#define UNLOCKED_dec(place) UNLOCKED_add(place, -1)
+
+// Memory is read and written as unsigned numbers, whatever it holds.
+#define ANY(type) typedef type __attribute__((aligned(1), may_alias)) JOIN(any_, type);
+ANY(uchar) ANY(ushort) ANY(uint) ANY(ulong)
+
+typedef __global uchar *bytes;
+INLINE bytes at(bytes root, uint offset) { return root + (int)offset; }
+INLINE bytes at(bytes root, ulong address) { return (bytes)address; }
+
+#if __FMA__ || __aarch64__
+#define HAS_FMA true
+#else
+#define HAS_FMA false
+#endif
+__constant double inverse_factorials[] = {
+  1, 1, 1 / 2., 1 / 6., 1 / 24., 1 / 120., 1 / 720., 1 / 5040., 1 / 40320., 1 / 362880., 1 / 3628800.,
+  1 / 39916800., 1 / 479001600., 1 / 6227020800., 1 / 87178291200., 1 / 1307674368000.,
+  1 / 20922789888000., 1 / 355687428096000.};
+
+// A call that is the same for all lanes mostly repeats the one that the vector before made at that
+// turn of its loop. `memo` has room for pairs of an argument and its result.
+INLINE bool is_same(float a, float b) { return AS(uint, a) == AS(uint, b); }
+INLINE bool is_same(double a, double b) { return AS(ulong, a) == AS(ulong, b); }
+#define RECALL(memo, function, argument) ({ \
+  uint turn_ = memo##_turn++ % (sizeof memo / sizeof *memo); \
+  if (turn_ >= memo##_known || !is_same(memo[turn_].x, argument)) { \
+    memo[turn_].x = argument, memo[turn_].y = function(argument); \
+    memo##_known += turn_ >= memo##_known; \
+  } \
+  memo[turn_].y; })
