@@ -162,7 +162,8 @@ on_watchdog_answer(GObject *source, GAsyncResult *answer, gpointer data)
 }
 
 void
-ks_ask_about_watchdog(GtkWidget *parent, const GError *warning, GAsyncReadyCallback callback, gpointer data)
+ks_ask_about_watchdog(GtkWidget *parent, const GError *warning, GAsyncReadyCallback callback,
+                      gpointer data)
 {
   const KsResponse responses[] = {{"cancel", _("_Cancel")},
                                   {"run", _("_Run Anyway"), ADW_RESPONSE_DESTRUCTIVE}};

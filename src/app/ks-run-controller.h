@@ -32,4 +32,5 @@ void ks_timing_lock(void);
 void ks_timing_unlock(void);
 
 /* Offers to go on after KS_WATCHDOG_LIKELY. ks_alert_finish() gives "run" for yes. */
-void ks_ask_about_watchdog(GtkWidget *parent, const GError *warning, GAsyncReadyCallback callback, gpointer data);
+void ks_ask_about_watchdog(GtkWidget *parent, const GError *warning, GAsyncReadyCallback callback,
+                           gpointer data);

@@ -17,6 +17,10 @@ FILE *ks_platform_become_worker(void);
 /* Keeps this thread, and those it starts from now on, on one processor core. */
 void ks_platform_use_one_core(void);
 
+/* The threads that this process may keep busy: fewer than the processor has, where it is confined
+ * to some cores or to a share of their time. */
+guint ks_platform_count_usable_threads(void);
+
 /* Whether the processor runs several threads on each core. */
 gboolean ks_platform_cores_are_shared(void);
 

@@ -26,7 +26,7 @@ base_lib = static_library('ks-base',
   platform / 'ks-locale.c',
   platform / 'ks-lock.c',
   platform / 'ks-platform.c',
-  is_windows ? ['windows/ks-shared.c', 'windows/ks-win32.c'] : [],
+  is_windows ? ['windows/ks-shared.c', 'windows/ks-win32.c'] : 'linux/ks-cores.c',
   c_pch: base_pch,
   dependencies: base_deps,
 )

@@ -1,7 +1,9 @@
 /* kernelscope-cli run */
+#include "base/ks-file.h"
 #include "cli/ks-cli-report.h"
 #include "cli/ks-cli-request.h"
 #include "cli/ks-cli-share.h"
+#include "model/experiment/ks-experiment-file.h"
 #include "model/experiment/ks-experiment-save.h"
 #include "model/result/ks-result-json.h"
 #include "present/charts/ks-chart.h"
@@ -12,7 +14,7 @@ typedef struct {
   KsCliRequest request;
   KsSharing sharing;
   gboolean once;
-  char *chart;
+  char *chart, *widened_path;
   char *experiment_path; /* to save to */
 } Command;
 
@@ -22,6 +24,7 @@ command_clear(Command *command)
   ks_cli_request_clear(&command->request);
   ks_sharing_clear(&command->sharing);
   g_free(command->chart);
+  g_free(command->widened_path);
   g_free(command->experiment_path);
 }
 
@@ -52,6 +55,8 @@ parse(Command *command, GStrv *argv, GError **error)
        N_("Write a report, or the samples"), "FILE.html|.pdf|.csv"},
       {"save-result", 0, 0, G_OPTION_ARG_FILENAME, &command->sharing.result,
        N_("Save the result, to open in the window on any computer"), "FILE.ksresult"},
+      {"save-vectorised", 0, 0, G_OPTION_ARG_FILENAME, &command->widened_path,
+       N_("Save the kernel as it was rewritten for the CPU"), "FILE.cl"},
       ks_sharing_previews_entry(&command->sharing),
       G_OPTION_ENTRY_NULL,
   };
@@ -85,6 +90,21 @@ save_buffer(const KsResult *result, const char *binding, GError **error)
   return ks_data_save(array, path, NULL, error);
 }
 
+static gboolean
+save_widened(const Command *command, const KsResult *result, GError **error)
+{
+  const KsTiming *widened = ks_result_find_widened(result);
+
+  if (widened == NULL || widened->widened_source == NULL)
+    return ks_fail(error, KS_ERROR_FAILED,
+                   _("This run vectorised no kernel, so there is none to save."));
+  if (ks_experiment_reads_file(command->request.experiment, command->widened_path))
+    return ks_fail(
+        error, KS_ERROR_FILE,
+        _("The vectorised kernel would replace a file that this run reads. Choose another name."));
+  return ks_file_write(command->widened_path, widened->widened_source, -1, error);
+}
+
 /* One file that cannot be written costs neither the others nor the figures. */
 static gboolean
 save_files(const Command *command, const KsResult *result)
@@ -101,6 +121,12 @@ save_files(const Command *command, const KsResult *result)
       all_saved = FALSE;
     }
   }
+  g_clear_error(&error);
+  if (command->widened_path != NULL && !save_widened(command, result, &error)) {
+    ks_cli_warn(error->message);
+    all_saved = FALSE;
+  }
+
   g_clear_error(&error);
   if (command->experiment_path != NULL &&
       !ks_experiment_save(command->request.experiment, command->experiment_path, &error)) {
@@ -141,6 +167,18 @@ show_untimed(KsResult *result)
              : NULL;
 }
 
+/* The widened kernel is checked against the kernel as written, so for one execution that alone is
+ * the faster route. */
+static void
+choose_route(Command *command)
+{
+  KsRunRequest *run = &command->request.run;
+  const char *asked = command->request.device;
+
+  if (command->once && (asked == NULL || g_ascii_strcasecmp(asked, "cpu") == 0))
+    run->device = ks_device_get_plain(run->device);
+}
+
 KsExit
 ks_cli_run(GStrv *argv)
 {
@@ -150,6 +188,7 @@ ks_cli_run(GStrv *argv)
   if (!parse(&command, argv, &error) || !ks_cli_request_open(&command.request, (*argv)[1], &error))
     return ks_cli_request_fail(error);
 
+  choose_route(&command);
   command.request.run.purpose = command.once ? KS_PURPOSE_EXECUTE : KS_PURPOSE_TIME;
   g_autoptr(KsResult) result = ks_run(&command.request.run, NULL, &error);
   if (result == NULL)

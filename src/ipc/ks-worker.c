@@ -290,7 +290,9 @@ ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, K
                gpointer data, GCancellable *cancellable, GError **error)
 {
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
-  gulong waker = cancellable != NULL ? g_cancellable_connect(cancellable, G_CALLBACK(wake_up), worker->context, NULL) : 0;
+  gulong waker = cancellable != NULL ? g_cancellable_connect(cancellable, G_CALLBACK(wake_up),
+                                                             worker->context, NULL)
+                                     : 0;
 
   g_string_truncate(worker->output.text, 0);
   worker->n_dropped = 0;

@@ -43,9 +43,9 @@ machine_lib = static_library('ks-machine',
   system_sources,
   c_args: opencl_args,
   c_pch: base_pch,
-  dependencies: [ipc_dep, model_dep, system_deps],
+  dependencies: [ipc_dep, source_dep, system_deps],
 )
-machine_dep = declare_dependency(link_with: machine_lib, dependencies: [ipc_dep, model_dep])
+machine_dep = declare_dependency(link_with: machine_lib, dependencies: [ipc_dep, source_dep])
 
 # What loads drivers. Only the worker links this.
 probe_deps = [machine_dep, opencl_dep, is_windows ? [] : dependency('dl')]

@@ -54,7 +54,8 @@ explain_transfers(GPtrArray *remarks, const KsTiming *device, const KsVerdict *v
   double transfers = device->upload.median + device->download.median;
   double share = transfers > 0 ? transfers / (transfers + device->launch.median) : 0;
   const KsSamples *theirs = &verdict->baseline->kernel;
-  g_autofree char *alone = ks_samples_describe_rank(&device->kernel, theirs);
+  g_autofree char *alone =
+      ks_samples_describe_rank(&device->kernel, theirs, verdict->is_upper_bound);
   gboolean wins = verdict->outcome == KS_OUTCOME_FASTER;
 
   if (verdict->kernel_speedup == 0 || (wins && share < 0.5))
@@ -97,8 +98,14 @@ name_baseline(GPtrArray *remarks, const KsResult *result, const KsVerdict *verdi
 {
   g_autofree char *name = dup_full_name(verdict->baseline);
 
-  if (ks_timing_is_cpu(result->device) && verdict->baseline->threads == 1 &&
-      !verdict->baseline->device->is_native)
+  if (ks_timing_is_on(result->device, KS_ROUTE_WIDENED) &&
+      ks_timing_is_on(verdict->baseline, KS_ROUTE_SCALAR))
+    add(remarks,
+        _("The chosen device is the CPU with the kernel vectorised, so it is compared with the "
+          "kernel as written: %s."),
+        name);
+  else if (ks_timing_is_cpu(result->device) && verdict->baseline->threads == 1 &&
+           !ks_timing_is_on(verdict->baseline, KS_ROUTE_NATIVE))
     add(remarks,
         _("The chosen device is the CPU, so it is compared with one thread of itself: %s."), name);
   else if (verdict->speedup > 0 && result->baselines->len > 1)
@@ -114,6 +121,12 @@ explain_contender(GPtrArray *remarks, const KsTiming *timing, const KsVerdict *v
   g_autofree char *name = dup_full_name(timing);
   g_autofree char *at_least = ks_format_seconds(timing->at_least);
   const KsComparison *mismatch = ks_comparisons_find_mismatch(timing->comparisons);
+
+  /* An upper bound has said why, and one that had lost needs no word. */
+  if ((verdict->is_upper_bound && ks_timing_is_on(timing, KS_ROUTE_WIDENED)) ||
+      (verdict->speedup > 0 && timing->state == KS_TIMING_TIMED_OUT &&
+       timing->at_least > verdict->baseline->total.median))
+    return;
 
   if (timing->state == KS_TIMING_FAILED) {
     add(remarks, _("%s could not serve as a baseline. %s"), name,
@@ -138,23 +151,12 @@ mention_native(GPtrArray *remarks, const KsTiming *device, const KsTiming *nativ
 {
   g_autofree char *label = ks_timing_dup_label(native);
   g_autofree char *time = ks_format_seconds(native->total.median);
-  g_autofree char *rank = ks_samples_describe_rank(&native->total, &device->total);
+  g_autofree char *rank = ks_samples_describe_rank(&native->total, &device->total, FALSE);
 
   if (native->state == KS_TIMING_DONE && ks_comparisons_find_mismatch(native->comparisons) == NULL)
     /* Translators: the last %s is "31× faster", "1.4× slower" or "about as fast". */
     add(remarks, _("The example’s native C version gives the same outputs in %s on %s: %s."), time,
         label, rank);
-}
-
-static gboolean
-only_pocl_served(const KsResult *result, const KsVerdict *verdict)
-{
-  ks_foreach (KsTiming, timing, result->baselines) {
-    if (!timing->device->is_pocl && timing->state == KS_TIMING_DONE &&
-        ks_comparisons_find_mismatch(timing->comparisons) == NULL)
-      return FALSE;
-  }
-  return verdict->baseline->device->is_pocl;
 }
 
 static void
@@ -194,9 +196,11 @@ ks_verdict_dup_remarks(const KsVerdict *verdict)
   const KsResult *result = verdict->result;
   GPtrArray *remarks = g_ptr_array_new();
   const KsTiming *device = result->device, *baseline = verdict->baseline;
-  gboolean claims = verdict->speedup > 0 || verdict->speedup_at_least > 0;
+
   gboolean offloaded = !ks_timing_is_cpu(device);
 
+  if (verdict->is_upper_bound)
+    g_ptr_array_add(remarks, ks_result_explain_upper_bound(result));
   if (verdict->outcome == KS_OUTCOME_DIFFERENT)
     explain_difference(remarks, result, verdict);
   else if (result->comparisons->len > 0)
@@ -209,12 +213,9 @@ ks_verdict_dup_remarks(const KsVerdict *verdict)
     name_baseline(remarks, result, verdict);
   ks_foreach (KsTiming, timing, result->baselines) {
     explain_contender(remarks, timing, verdict);
-    if (timing->device->is_native && !offloaded)
+    if (ks_timing_is_on(timing, KS_ROUTE_NATIVE) && !offloaded)
       mention_native(remarks, device, timing);
   }
-  if (baseline != NULL && claims && offloaded && only_pocl_served(result, verdict))
-    add(remarks, _("PoCL alone served as the baseline; a vectorising CPU runtime, such as Intel’s, "
-                   "may be much faster."));
   if (result->baselines->len == 0 && !result->pending)
     explain_no_baseline(remarks, result);
   if (baseline != NULL && verdict->outcome == KS_OUTCOME_FASTER && offloaded)

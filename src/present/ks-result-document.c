@@ -12,6 +12,7 @@ verdict_to_json(const KsResult *result)
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
   g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
   g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
+  g_autofree char *reason = verdict->is_upper_bound ? ks_result_explain_upper_bound(result) : NULL;
   json_t *object = json_object();
   guint index;
   gboolean found = g_ptr_array_find(result->baselines, verdict->baseline, &index);
@@ -20,6 +21,8 @@ verdict_to_json(const KsResult *result)
   json_object_set_new(object, "sentence", ks_json_text(sentence));
   json_object_set_new(object, "speedup", ks_json_known(verdict->speedup));
   json_object_set_new(object, "kernel_speedup", ks_json_known(verdict->kernel_speedup));
+  json_object_set_new(object, "upper_bound", json_boolean(verdict->is_upper_bound));
+  json_object_set_new(object, "upper_bound_reason", ks_json_text(reason));
   json_object_set_new(object, "speedup_at_least", ks_json_known(verdict->speedup_at_least));
   json_object_set_new(object, "launches_to_win",
                       verdict->launches_to_win > 0

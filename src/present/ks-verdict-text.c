@@ -20,13 +20,16 @@ are_far_apart(const KsSamples *a, const KsSamples *b)
 }
 
 char *
-ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline)
+ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline,
+                         gboolean is_upper_bound)
 {
   KsOutcome rank = ks_samples_rank(device, baseline);
   g_autofree char *gap = format_gap(device, baseline);
 
   if (rank == KS_OUTCOME_EVEN)
     return g_strdup(are_far_apart(device, baseline) ? _("too noisy to tell") : _("about as fast"));
+  if (rank == KS_OUTCOME_FASTER && is_upper_bound)
+    return g_strdup_printf(_("at most %s× faster"), gap);
   return g_strdup_printf(rank == KS_OUTCOME_FASTER ? _("%s× faster") : _("%s× slower"), gap);
 }
 
@@ -41,6 +44,16 @@ say_speed(const KsTiming *device, const KsVerdict *verdict)
   if (verdict->outcome == KS_OUTCOME_EVEN &&
       are_far_apart(&device->total, &verdict->baseline->total))
     return g_strdup_printf(_("Too noisy to tell from %s; outputs match."), other);
+  if (ks_timing_is_on(device, KS_ROUTE_WIDENED) && verdict->outcome == KS_OUTCOME_EVEN)
+    return g_strdup_printf(_("About as fast vectorised as written, on %s; outputs match."), own);
+  if (ks_timing_is_on(device, KS_ROUTE_WIDENED))
+    return g_strdup_printf(faster
+                               ? _("%s× faster vectorised than as written, on %s; outputs match.")
+                               : _("%s× slower vectorised than as written, on %s; outputs match."),
+                           gap, own);
+  if (faster && verdict->is_upper_bound)
+    return g_strdup_printf(_("At most %s× faster than %s, transfers included; outputs match."), gap,
+                           other);
   if (verdict->outcome == KS_OUTCOME_EVEN && ks_timing_is_cpu(device))
     return g_strdup_printf(_("About as fast on %s as on %s; outputs match."), own, other);
   if (verdict->outcome == KS_OUTCOME_EVEN)
@@ -80,7 +93,7 @@ say_difference(GPtrArray *comparisons, const KsTiming *baseline)
         _("Outputs differ from your reference: %s of %s values in “%s”, by up to %.3g."),
         n_different, count, mismatch->buffer, mismatch->max_difference);
 
-  if (baseline->device->is_native)
+  if (ks_timing_is_on(baseline, KS_ROUTE_NATIVE))
     return g_strdup_printf(
         _("Outputs differ from the native C version’s: %s of %s values in “%s”, by up to %.3g."),
         n_different, count, mismatch->buffer, mismatch->max_difference);
@@ -129,4 +142,25 @@ ks_verdict_dup_sentence(const KsVerdict *verdict)
   if (verdict->baseline == NULL || verdict->outcome == KS_OUTCOME_UNVERIFIED)
     return say_own_time(result->device, verdict);
   return say_speed(result->device, verdict);
+}
+
+char *
+ks_result_explain_upper_bound(const KsResult *result)
+{
+  const KsTiming *widened = ks_result_find_widened(result);
+  const KsComparison *mismatch =
+      widened != NULL ? ks_comparisons_find_mismatch(widened->comparisons) : NULL;
+  g_autofree char *how = mismatch != NULL ? ks_comparison_describe(mismatch) : NULL;
+  g_autofree char *cause =
+      widened == NULL ? g_strdup(_("The kernel ran only as written."))
+      : how != NULL ? g_strdup_printf(_("Vectorised, the kernel gives other outputs, as it may if "
+                                        "its work-items race or it is sensitive to rounding. %s"),
+                                      how)
+      : ks_timing_was_stopped(widened) || widened->problem == NULL
+          ? g_strdup(_("The vectorised kernel did not finish."))
+          : g_strdup(widened->problem);
+
+  return g_strdup_printf(_("The CPU’s vector units were idle, so it may be several times as fast "
+                           "as it seems here. %s"),
+                         cause);
 }

@@ -10,7 +10,11 @@ char *ks_verdict_dup_sentence(const KsVerdict *verdict);
 GStrv ks_verdict_dup_remarks(const KsVerdict *verdict);
 
 /* ks_samples_rank() in words: "31× faster", "1.4× slower", "about as fast". */
-char *ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline);
+char *ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline,
+                               gboolean is_upper_bound);
 
 /* The sentence for a result, timed or not, that differs from one of the user's reference files. */
 char *ks_result_describe_missed_reference(const KsResult *result);
+
+/* Why no opponent used vector instructions, for a verdict that is an upper bound. */
+char *ks_result_explain_upper_bound(const KsResult *result);

@@ -1,5 +1,6 @@
 #include "run/ks-build.h"
 
+#include "base/ks-platform.h"
 #include "source/advice/ks-build-advice.h"
 #include "source/ks-macros.h"
 
@@ -78,6 +79,48 @@ read_reply(const json_t *reply, const KsExperiment *experiment, const KsExpanded
   return program;
 }
 
+static json_t *
+describe_build(const char *source, const char *options, const KsDevice *device, KsBuildFlags flags)
+{
+  guint threads = device->kind != KS_DEVICE_CPU ? 0
+                  : flags & KS_BUILD_ONE_THREAD
+                      ? 1
+                      : MIN(device->compute_units, ks_platform_count_usable_threads());
+
+  return json_pack("{so so so si sb sb sb}", "device", ks_device_address(device), "source",
+                   ks_json_text(source), "options", ks_json_text(options), "threads", (int)threads,
+                   "cold", (flags & KS_BUILD_COLD) != 0, "one_thread",
+                   (flags & KS_BUILD_ONE_THREAD) != 0, "run_nothing",
+                   (flags & KS_BUILD_RUN_NOTHING) != 0);
+}
+
+gboolean
+ks_build_made_source(KsWorker *worker, const char *source, const char *options,
+                     const KsDevice *device, KsBuildFlags flags, double *context, double *build,
+                     GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GError) cause = NULL;
+  json_t *args = describe_build(source, options, device, flags);
+
+  json_object_set_new(args, "skips_signatures", json_true());
+  g_autoptr(json_t) reply =
+      ks_worker_call(worker, "build", args, BUILD_TIMEOUT, NULL, NULL, cancellable, &cause);
+  if (reply == NULL) {
+    explain_failure(cause, device, error);
+    return FALSE;
+  }
+
+  g_autoptr(KsProgram) program = ks_program_from_json(json_object_get(reply, "program"));
+  *context = MAX(*context, ks_json_get_number(reply, "context"));
+  *build = ks_json_get_number(reply, "build");
+  ks_foreach (KsMessage, message, program->messages) {
+    if (message->severity == KS_SEVERITY_ERROR)
+      return ks_fail(error, KS_ERROR_BUILD, _("The vectorised kernel does not build (%s)."),
+                     message->text);
+  }
+  return TRUE;
+}
+
 KsProgram *
 ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *device,
             KsBuildFlags flags, double *context, double *build, GCancellable *cancellable,
@@ -91,11 +134,9 @@ ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *de
       experiment->source_path != NULL ? g_path_get_dirname(experiment->source_path) : g_strdup("");
   g_autoptr(GError) cause = NULL;
 
-  json_t *args = json_pack("{so so so so sb sb sb}", "device", ks_device_address(device), "source",
-                           ks_json_text(expanded->text), "folder", ks_json_path(folder), "options",
-                           ks_json_text(expanded->options), "cold", (flags & KS_BUILD_COLD) != 0,
-                           "one_thread", (flags & KS_BUILD_ONE_THREAD) != 0, "run_nothing",
-                           (flags & KS_BUILD_RUN_NOTHING) != 0);
+  json_t *args = describe_build(expanded->text, expanded->options, device, flags);
+
+  json_object_set_new(args, "folder", ks_json_path(folder));
   g_autoptr(json_t) reply =
       ks_worker_call(worker, "build", args, BUILD_TIMEOUT, NULL, NULL, cancellable, &cause);
   if (reply == NULL) {

@@ -28,3 +28,8 @@ char *ks_build_dup_settings(const KsExperiment *experiment);
 KsProgram *ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *device,
                        KsBuildFlags flags, double *context, double *build,
                        GCancellable *cancellable, GError **error);
+
+/* The same for a source of our own making, of which nothing needs to be learnt. */
+gboolean ks_build_made_source(KsWorker *worker, const char *source, const char *options,
+                              const KsDevice *device, KsBuildFlags flags, double *context,
+                              double *build, GCancellable *cancellable, GError **error);

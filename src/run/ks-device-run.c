@@ -6,6 +6,7 @@
 #include "run/ks-native-request.h"
 #include "run/ks-timing-names.h"
 #include "run/ks-watchdog.h"
+#include "run/ks-widen-request.h"
 
 /* For allocating and copying, which the user's time limit does not cover. */
 #define SETUP_TIMEOUT 300.0
@@ -20,7 +21,8 @@ struct KsDeviceRun {
   GCancellable *cancellable;
   KsWorker *worker;
   KsTiming *timing;
-  double timeout; /* the user's, for one execution */
+  json_t *widened; /* the widener's reply, while the worker holds its source */
+  double timeout;  /* the user's, for one execution */
   double executing_since, reported_at, heard_at;
   gboolean guard_touched; /* so the device still answers, however long it took */
 };
@@ -54,7 +56,7 @@ start_timing(KsDeviceRun *self, KsDevice *device)
   g_autoptr(KsTiming) last = self->timing;
 
   self->timing = ks_timing_new_here(device);
-  if ((self->flags & KS_DEVICE_RUN_ONE_THREAD) && !device->is_native)
+  if ((self->flags & KS_DEVICE_RUN_ONE_THREAD) && device->route != KS_ROUTE_NATIVE)
     self->timing->threads = 1;
 }
 
@@ -77,6 +79,7 @@ ks_device_run_free(KsDeviceRun *self)
 {
   g_clear_pointer(&self->worker, ks_worker_free);
   ks_timing_unref(self->timing);
+  json_decref(self->widened);
   g_free(self);
 }
 
@@ -119,19 +122,58 @@ start_worker(KsDeviceRun *self, GError **error)
   return self->worker != NULL;
 }
 
+static KsBuildFlags
+get_build_flags(const KsDeviceRun *self)
+{
+  return (self->flags & KS_DEVICE_RUN_COLD ? KS_BUILD_COLD : 0) |
+         (self->flags & KS_DEVICE_RUN_ONE_THREAD ? KS_BUILD_ONE_THREAD : 0);
+}
+
 KsProgram *
 ks_device_run_build(KsDeviceRun *self, const KsExperiment *experiment, GError **error)
 {
-  KsBuildFlags flags = (self->flags & KS_DEVICE_RUN_COLD ? KS_BUILD_COLD : 0) |
-                       (self->flags & KS_DEVICE_RUN_ONE_THREAD ? KS_BUILD_ONE_THREAD : 0);
+
   KsTiming *timing = self->timing;
 
+  g_clear_pointer(&self->widened, json_decref);
   log_phase(self, "building");
   report(self, _("Building for %s"), 0);
   return start_worker(self, error)
-             ? ks_build_in(self->worker, experiment, timing->device, flags, &timing->context,
-                           &timing->build, self->cancellable, error)
+             ? ks_build_in(self->worker, experiment, timing->device, get_build_flags(self),
+                           &timing->context, &timing->build, self->cancellable, error)
              : NULL;
+}
+
+gboolean
+ks_device_run_widen(KsDeviceRun *self, const KsExperiment *experiment, const KsPlan *plan,
+                    GError **error)
+{
+  KsTiming *timing = self->timing;
+  double start = ks_now();
+
+  if (!ks_timing_is_on(timing, KS_ROUTE_WIDENED))
+    return TRUE;
+
+  log_phase(self, "widening");
+  report(self, _("Vectorising for %s"), 0);
+  g_autoptr(json_t) last = g_steal_pointer(&self->widened),
+                    reply = ks_widen_plan(experiment, plan, self->cancellable, error);
+  double widening = ks_now() - start;
+  if (reply == NULL || !start_worker(self, error))
+    return FALSE;
+
+  const char *source = ks_json_get_text(reply, "source");
+  if (!g_str_equal(source, ks_json_get_text(last, "source")) &&
+      !ks_build_made_source(self->worker, source, ks_json_get_text(reply, "options"),
+                            timing->device, get_build_flags(self), &timing->context, &timing->build,
+                            self->cancellable, error))
+    return FALSE;
+
+  timing->build += widening;
+  ks_set_string(&timing->widened_source, source);
+  timing->may_skip_barrier = ks_json_get_bool(reply, "may_skip_barrier");
+  self->widened = g_steal_pointer(&reply);
+  return TRUE;
 }
 
 static void
@@ -281,6 +323,9 @@ ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before, 
 
   if (args == NULL)
     return NULL;
+  for (guint i = 0; self->widened != NULL && i < plan->steps->len; i++)
+    json_object_set(json_array_get(json_object_get(args, "steps"), i), "widened",
+                    json_array_get(json_object_get(self->widened, "steps"), i));
   if (self->timing->steps->len > 0)
     start_timing(self, self->timing->device);
 
@@ -344,7 +389,8 @@ ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error)
   log_phase(self, "sampling");
   report(self, _("Timing on %s"), 0.4);
   g_autoptr(json_t) reply =
-      call(self, self->timing->device->is_native ? "sample-native" : "sample", args, error);
+      call(self, ks_timing_is_on(self->timing, KS_ROUTE_NATIVE) ? "sample-native" : "sample", args,
+           error);
   return reply != NULL;
 }
 

@@ -43,6 +43,11 @@ void ks_device_run_free(KsDeviceRun *self);
 /* As ks_build(). It may be called again, for another setting. */
 KsProgram *ks_device_run_build(KsDeviceRun *self, const KsExperiment *experiment, GError **error);
 
+/* On the widened route, builds the plan's kernels in that form, in place of any others. On any
+ * other it does nothing. */
+gboolean ks_device_run_widen(KsDeviceRun *self, const KsExperiment *experiment, const KsPlan *plan,
+                             GError **error);
+
 /* `before` holds a KsArray, or NULL for zeros, for each buffer. A second execution gets the buffers
  * of the first, and a new timing. */
 KsOutputs *ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before,

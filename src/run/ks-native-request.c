@@ -17,7 +17,7 @@ ks_native_device_new(GPtrArray *devices)
   native->id = g_strdup("native");
   native->runtime = g_strdup(_("native C"));
   native->kind = KS_DEVICE_CPU;
-  native->is_native = TRUE;
+  native->route = KS_ROUTE_NATIVE;
   native->compute_units = g_get_num_processors();
   return native;
 }

@@ -1,19 +1,38 @@
 #include "run/ks-opponents.h"
 
 #include "run/checks/ks-compare-buffer.h"
-#include "run/ks-native-request.h"
+#include "run/ks-providers.h"
 #include "run/ks-watchdog.h"
 
-/* A baseline this many times slower than one that matches cannot win, and gets little time. Its
- * first execution may include compiling, for which it gets some seconds more. */
-#define HOPELESS 3
+/* A baseline this many times slower than one that matches cannot win, and is stopped. The time
+ * limit begins once the first kernel has been compiled, so only later ones need seconds for that.
+ */
+#define HOPELESS 2
+#define GRACE_SECONDS 1
 #define COMPILING_SECONDS 3
 
-typedef enum {
-  PART_BASELINE,
-  PART_ONE_THREAD,
-  PART_RIVAL,
-} Part;
+/* The time of the fastest baseline so far that matches, or 0. */
+static double
+find_time_to_beat(const KsResult *result)
+{
+  double best = 0;
+
+  ks_foreach (KsTiming, timing, result->baselines) {
+    if (ks_timing_is_verified(timing) && (best == 0 || timing->total.median < best))
+      best = timing->total.median;
+  }
+  return ks_timing_is_cpu(result->device) ? 0 : best;
+}
+
+static double
+allow_for_compiling(const KsPlan *plan)
+{
+  double seconds = GRACE_SECONDS + COMPILING_SECONDS * (plan->steps->len - 1);
+
+  ks_foreach (KsPlanStep, step, plan->steps)
+    seconds += step->by_round != NULL ? COMPILING_SECONDS : 0;
+  return seconds;
+}
 
 /* A buffer that only one side changed is compared too: the other side still holds the input. */
 static void
@@ -25,7 +44,7 @@ compare_outputs(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs)
     const KsArray *actual = buffer->after != NULL ? buffer->after : buffer->before;
     const KsArray *expected = theirs != NULL ? theirs : buffer->before;
 
-    if (theirs == NULL && timing->device->is_native)
+    if (theirs == NULL && ks_timing_is_on(timing, KS_ROUTE_NATIVE))
       continue;
     if (actual != expected && actual != NULL && expected != NULL)
       g_ptr_array_add(timing->comparisons, ks_compare_buffer(self->plan->buffers->pdata[i], actual,
@@ -42,21 +61,6 @@ keep_as_reference(KsPrepared *self, const KsOutputs *outputs)
     if (buffer->reference == NULL && buffer->after != NULL)
       buffer->reference = ks_array_ref_if_set(outputs->after->pdata[i]);
   }
-}
-
-/* The time of the fastest baseline so far that matches, or 0. */
-static double
-find_time_to_beat(const KsResult *result)
-{
-  double best = 0;
-
-  ks_foreach (KsTiming, timing, result->baselines) {
-    if (timing->state == KS_TIMING_DONE && timing->comparisons->len > 0 &&
-        ks_comparisons_find_mismatch(timing->comparisons) == NULL &&
-        (best == 0 || timing->total.median < best))
-      best = timing->total.median;
-  }
-  return ks_timing_is_cpu(result->device) ? 0 : best;
 }
 
 /* The plan's figures are from the chosen device's compiler. */
@@ -83,8 +87,9 @@ execute_variant(KsPrepared *self, KsDeviceRun *device_run, const KsExperiment *v
   g_autoptr(GPtrArray) before =
       plan != NULL ? ks_variant_share_data(plan, self->plan, self->before, error) : NULL;
 
-  return before != NULL ? ks_device_run_execute(device_run, plan, before, variant->timeout, error)
-                        : NULL;
+  return before != NULL && ks_device_run_widen(device_run, variant, plan, error)
+             ? ks_device_run_execute(device_run, plan, before, variant->timeout, error)
+             : NULL;
 }
 
 static KsOutputs *
@@ -93,8 +98,13 @@ execute(KsPrepared *self, KsDeviceRun *device_run, const KsExperiment *experimen
 {
   KsTiming *timing = ks_device_run_get_timing(device_run);
 
-  if (timing->device->is_native)
+  if (ks_timing_is_on(timing, KS_ROUTE_NATIVE))
     return ks_device_run_execute_native(device_run, experiment, self->plan, self->before, error);
+  if (ks_timing_is_on(timing, KS_ROUTE_WIDENED) && !is_variant)
+    return ks_device_run_widen(device_run, experiment, self->plan, error)
+               ? ks_device_run_execute(device_run, self->plan, self->before, experiment->timeout,
+                                       error)
+               : NULL;
 
   g_autoptr(KsProgram) program = ks_device_run_build(device_run, experiment, error);
   if (program == NULL || !ks_program_check(program, error) ||
@@ -158,37 +168,60 @@ conclude(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs, const GEr
                          outputs->ignored);
 }
 
+/* GPUs and the widened kernel forgive a return before a barrier. CPU runtimes crash or go wrong. */
+static void
+excuse_skipped_barrier(const KsResult *result, KsTiming *timing)
+{
+  const KsTiming *widened = ks_result_find_widened(result);
+
+  if (widened == NULL || !widened->may_skip_barrier || !ks_timing_is_cpu(timing) ||
+      ks_timing_is_on(timing, KS_ROUTE_NATIVE) ||
+      (widened != result->device && !ks_timing_is_verified(widened)) ||
+      (timing->state != KS_TIMING_FAILED &&
+       ks_comparisons_find_mismatch(timing->comparisons) == NULL))
+    return;
+  timing->state = KS_TIMING_FAILED;
+  g_ptr_array_set_size(timing->comparisons, 0);
+  ks_set_string(&timing->problem, _("It went wrong as written, as it does on a CPU runtime if a "
+                                    "work-item returns before a barrier."));
+}
+
 /* FALSE, with nothing recorded, if the CPU's own setting was asked for and cannot be used. */
 static gboolean
-time_opponent(KsPrepared *self, KsDevice *device, Part part, gboolean own_setting,
+time_opponent(KsPrepared *self, const KsOpponent *opponent, gboolean own_setting,
               GCancellable *stop)
 {
-  gboolean brief = self->request.purpose == KS_PURPOSE_TIME_BRIEFLY;
+  KsDevice *device = opponent->device;
+  gboolean brief = self->request.purpose != KS_PURPOSE_TIME;
   KsDeviceRunFlags flags =
-      (brief ? 0 : KS_DEVICE_RUN_COLD) | (part == PART_ONE_THREAD ? KS_DEVICE_RUN_ONE_THREAD : 0);
+      (brief ? 0 : KS_DEVICE_RUN_COLD) |
+      (opponent->roles & KS_OPPONENT_ONE_THREAD ? KS_DEVICE_RUN_ONE_THREAD : 0);
   g_autoptr(KsDeviceRun) device_run =
       ks_device_run_new(device, flags, ks_prepared_report, self, stop);
   g_autoptr(KsTiming) timing = ks_timing_ref(ks_device_run_get_timing(device_run));
   g_autoptr(KsExperiment) experiment = ks_experiment_copy(self->request.experiment);
   g_autoptr(GError) error = NULL;
-  double hopeless = part != PART_RIVAL ? HOPELESS * find_time_to_beat(self->result) : 0;
+  double hopeless =
+      opponent->roles & KS_OPPONENT_BASELINE ? HOPELESS * find_time_to_beat(self->result) : 0;
 
   if (hopeless > 0)
-    experiment->timeout = MIN(experiment->timeout, hopeless + COMPILING_SECONDS);
+    experiment->timeout = MIN(experiment->timeout, hopeless + allow_for_compiling(self->plan));
   if (own_setting)
     ks_variant_apply(experiment, experiment->cpu_setting);
 
   g_autoptr(KsOutputs) outputs = execute(self, device_run, experiment, own_setting, stop, &error);
   brief = brief || (hopeless > 0 && timing->first_execution > hopeless);
-  if (outputs != NULL)
+  if (outputs != NULL && ks_purpose_is_timed(self->request.purpose))
     ks_device_run_sample(device_run, brief ? KS_SAMPLE_BRIEFLY : 0, &error);
   g_clear_pointer(&device_run, ks_device_run_free);
 
   conclude(self, timing, outputs, error);
   if (own_setting && !accept_cpu_setting(self, timing, error))
     return FALSE;
+  excuse_skipped_barrier(self->result, timing);
   if (outputs != NULL && timing->state == KS_TIMING_DONE &&
-      (!device->is_native || timing->is_reference))
+      ((opponent->roles & KS_OPPONENT_REFERENCE) || timing->is_reference ||
+       ks_timing_is_verified(timing)))
     keep_as_reference(self, outputs);
   g_ptr_array_add(self->result->baselines, g_steal_pointer(&timing));
   return TRUE;
@@ -217,26 +250,26 @@ hand_out_pending(const KsPrepared *self)
 }
 
 static gboolean
-time_opponents(KsPrepared *self, GPtrArray *devices, Part part, GError **error)
+time_opponents(KsPrepared *self, GPtrArray *opponents, gboolean shows_each, GError **error)
 {
   g_autoptr(GCancellable) stop = g_cancellable_new();
   gulong on_cancel = link_cancellable(self->cancellable, stop);
   gulong on_skip = link_cancellable(self->request.skip, stop);
 
-  if (devices->len > 0 || part == PART_RIVAL)
+  if (opponents->len > 0 || shows_each)
     hand_out_pending(self);
-  for (guint i = 0; i < devices->len; i++) {
-    KsDevice *device = devices->pdata[i];
-    gboolean own_setting = part != PART_ONE_THREAD && device->kind == KS_DEVICE_CPU &&
-                           !device->is_native && self->request.experiment->cpu_setting->len > 0;
+  for (guint i = 0; i < opponents->len; i++) {
+    const KsOpponent *opponent = opponents->pdata[i];
+    gboolean own_setting =
+        (opponent->roles & KS_OPPONENT_TUNED) && self->request.experiment->cpu_setting->len > 0;
 
-    if (self->was_reset && device->watchdog > 0)
+    if (self->was_reset && opponent->device->watchdog > 0)
       continue;
-    ks_prepared_enter(self, KS_RUN_BASELINE, 0.55 + 0.45 * i / devices->len,
-                      0.55 + 0.45 * (i + 1) / devices->len);
-    if (!time_opponent(self, device, part, own_setting, stop))
-      time_opponent(self, device, part, FALSE, stop);
-    if (part == PART_RIVAL && !g_cancellable_is_cancelled(stop))
+    ks_prepared_enter(self, KS_RUN_BASELINE, 0.55 + 0.45 * i / opponents->len,
+                      0.55 + 0.45 * (i + 1) / opponents->len);
+    if (!time_opponent(self, opponent, own_setting, stop))
+      time_opponent(self, opponent, FALSE, stop);
+    if (shows_each && !g_cancellable_is_cancelled(stop))
       hand_out_pending(self);
   }
   g_cancellable_disconnect(self->cancellable, on_cancel);
@@ -247,24 +280,33 @@ time_opponents(KsPrepared *self, GPtrArray *devices, Part part, GError **error)
 gboolean
 ks_time_baselines(KsPrepared *self, GError **error)
 {
-  const KsRunRequest *request = &self->request;
-  gboolean on_cpu = request->device->kind == KS_DEVICE_CPU;
-  g_autoptr(KsDevice) native = ks_native_device_new(request->devices);
-  g_autoptr(GPtrArray) baselines = g_ptr_array_new();
+  g_autoptr(GPtrArray) opponents = ks_providers_list_opponents(&self->request);
 
-  if (*request->experiment->native != '\0')
-    g_ptr_array_add(baselines, native);
-  ks_foreach (KsDevice, device, request->devices) {
-    if (!on_cpu && device->kind == KS_DEVICE_CPU)
-      g_ptr_array_add(baselines, device);
-  }
-  if (on_cpu)
-    g_ptr_array_add(baselines, request->device);
-  return time_opponents(self, baselines, on_cpu ? PART_ONE_THREAD : PART_BASELINE, error);
+  return time_opponents(self, opponents, FALSE, error);
 }
 
 gboolean
 ks_time_rivals(KsPrepared *self, GPtrArray *rivals, GError **error)
 {
-  return time_opponents(self, rivals, PART_RIVAL, error);
+  g_autoptr(GPtrArray) opponents = ks_providers_cast_rivals(&self->request, rivals);
+
+  return time_opponents(self, opponents, TRUE, error);
+}
+
+gboolean
+ks_check_widened(KsPrepared *self, GError **error)
+{
+  KsOpponent as_written = {self->request.device->as_written, KS_OPPONENT_REFERENCE};
+
+  if (as_written.device == NULL)
+    return TRUE;
+  time_opponent(self, &as_written, FALSE, self->cancellable);
+
+  const KsTiming *timing = self->result->baselines->pdata[0];
+  if (timing->state != KS_TIMING_DONE)
+    ks_result_add_notice(
+        self->result, KS_SEVERITY_WARNING, "not-compared",
+        _("The vectorised kernel could not be checked against the kernel as written. %s"),
+        timing->problem);
+  return !g_cancellable_set_error_if_cancelled(self->cancellable, error);
 }

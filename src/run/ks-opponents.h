@@ -4,10 +4,13 @@
 
 #include "run/ks-prepare.h"
 
-/* The example's native version and each CPU runtime; for a CPU, one thread of itself. One that
- * cannot win gets little time. */
+/* Every opponent that a provider has for the chosen device. One that cannot win gets little time.
+ */
 gboolean ks_time_baselines(KsPrepared *self, GError **error);
 
 /* Each KsDevice of `rivals` in full, with `on_device_done` after each. The result is then one to
  * rank, and has no verdict. */
 gboolean ks_time_rivals(KsPrepared *self, GPtrArray *rivals, GError **error);
+
+/* For an untimed run: on the widened route, executes the kernel as written too, and compares. */
+gboolean ks_check_widened(KsPrepared *self, GError **error);

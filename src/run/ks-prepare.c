@@ -153,6 +153,19 @@ make_plan(KsPrepared *self, KsRunRequest *request, GError **error)
 }
 
 KsPrepared *
+ks_prepare_as_written(KsRunRequest *request, const char *why, GCancellable *cancellable,
+                      GError **error)
+{
+  request->device = request->device->as_written;
+
+  KsPrepared *self = ks_prepare(request, cancellable, error);
+  if (self != NULL)
+    ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "not-vectorised",
+                         _("%s It ran as written."), why);
+  return self;
+}
+
+KsPrepared *
 ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error)
 {
   /* A study's own build is cold, because a hit in the cache can hide the compiler's warnings. */
@@ -162,11 +175,14 @@ ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error)
       [KS_PURPOSE_EXECUTE] = KS_DEVICE_RUN_IN_PLACE,
       [KS_PURPOSE_PLAN] = KS_DEVICE_RUN_COLD,
   };
+  /* The kernel as written needs them next. */
+  gboolean keeps_inputs =
+      request->purpose == KS_PURPOSE_EXECUTE && request->device->route == KS_ROUTE_WIDENED;
   g_autoptr(KsPrepared) self = g_new(KsPrepared, 1);
 
   *self = (KsPrepared){.request = *request, .cancellable = cancellable, .result = ks_result_new()};
-  self->device_run = ks_device_run_new(request->device, flags[request->purpose], ks_prepared_report,
-                                       self, cancellable);
+  self->device_run = ks_device_run_new(request->device, keeps_inputs ? 0 : flags[request->purpose],
+                                       ks_prepared_report, self, cancellable);
   ks_prepared_enter(self, KS_RUN_PREPARING, 0, 0.1);
   if (!make_plan(self, request, error))
     return NULL;
@@ -175,6 +191,12 @@ ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error)
   if (request->purpose == KS_PURPOSE_PLAN) {
     g_clear_pointer(&self->device_run, ks_device_run_free);
     return g_steal_pointer(&self);
+  }
+
+  g_autoptr(GError) obstacle = NULL;
+  if (!ks_device_run_widen(self->device_run, request->experiment, self->plan, &obstacle)) {
+    g_clear_pointer(&self, ks_prepared_free);
+    return ks_prepare_as_written(request, obstacle->message, cancellable, error);
   }
 
   ks_prepared_enter(self, KS_RUN_PREPARING, 0.1, 0.55);

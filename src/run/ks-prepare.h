@@ -20,7 +20,14 @@ typedef struct {
   double from, to;
 } KsPrepared;
 
+/* A kernel that cannot be widened is prepared as written, as below. */
 KsPrepared *ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error);
+
+/* For a request on the widened route that could not go that way. It changes the request's device to
+ * the one that runs the kernel as written, and the result says `why`. */
+KsPrepared *ks_prepare_as_written(KsRunRequest *request, const char *why, GCancellable *cancellable,
+                                  GError **error);
+
 void ks_prepared_free(KsPrepared *self);
 
 /* Begins a job that fills this part of the progress bar. */

@@ -1,14 +1,22 @@
 #include "run/ks-timing-names.h"
 
-char *
-ks_timing_dup_label(const KsTiming *timing)
+static char *
+dup_cores(const KsTiming *timing)
 {
-  if (!ks_timing_is_cpu(timing))
-    return g_strdup(timing->device->name);
   if (timing->cores_are_shared || timing->threads == 1)
     return g_strdup_printf(ngettext("%u CPU thread", "%u CPU threads", timing->threads),
                            timing->threads);
   return g_strdup_printf(ngettext("%u CPU core", "%u CPU cores", timing->threads), timing->threads);
+}
+
+char *
+ks_timing_dup_label(const KsTiming *timing)
+{
+  g_autofree char *cores = dup_cores(timing);
+
+  if (!ks_timing_is_cpu(timing))
+    return g_strdup(timing->device->name);
+  return g_strjoin(", ", cores, timing->device->vector_unit, NULL);
 }
 
 char *

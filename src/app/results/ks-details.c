@@ -4,13 +4,15 @@
 #include "present/charts/ks-figures.h"
 #include "present/ks-result-tables.h"
 #include "run/ks-timing-names.h"
+#include "source/widen/ks-widen.h"
 
 struct _KsDetails {
   AdwBin parent_instance;
 
   GtkGrid *table;
   GtkLabel *comparisons, *setup;
-  GtkTextBuffer *samples;
+  GtkTextBuffer *samples, *widened;
+  GtkWidget *widened_expander;
 };
 
 G_DEFINE_FINAL_TYPE(KsDetails, ks_details, ADW_TYPE_BIN)
@@ -42,6 +44,19 @@ show_samples(KsDetails *self, const KsResult *result, GPtrArray *timings)
   gtk_text_buffer_set_text(self->samples, g_strchomp(text->str), -1);
 }
 
+/* Without its helpers, which are the same for every kernel. */
+static void
+show_widened(KsDetails *self, const KsResult *result)
+{
+  const KsTiming *timing = ks_result_find_widened(result);
+  const char *kernels = timing != NULL && timing->widened_source != NULL
+                            ? strstr(timing->widened_source, KS_WIDE_KERNELS_HEADING)
+                            : NULL;
+
+  gtk_text_buffer_set_text(self->widened, kernels != NULL ? kernels : "", -1);
+  gtk_widget_set_visible(self->widened_expander, kernels != NULL);
+}
+
 void
 ks_details_set_result(KsDetails *self, const KsResult *result)
 {
@@ -57,6 +72,7 @@ ks_details_set_result(KsDetails *self, const KsResult *result)
   gtk_label_set_text(self->comparisons, checks);
   gtk_widget_set_visible(GTK_WIDGET(self->comparisons), *checks != '\0');
   show_samples(self, result, timings);
+  show_widened(self, result);
 }
 
 static void
@@ -70,6 +86,8 @@ ks_details_class_init(KsDetailsClass *klass)
   gtk_widget_class_bind_template_child(widget_class, KsDetails, comparisons);
   gtk_widget_class_bind_template_child(widget_class, KsDetails, setup);
   gtk_widget_class_bind_template_child(widget_class, KsDetails, samples);
+  gtk_widget_class_bind_template_child(widget_class, KsDetails, widened);
+  gtk_widget_class_bind_template_child(widget_class, KsDetails, widened_expander);
 }
 
 static void

@@ -1,11 +1,11 @@
 #include "app/studies/ks-study-window.h"
 
 #include "app/devices/ks-readings-view.h"
+#include "app/ks-compat.h"
 #include "app/ks-notify.h"
 #include "app/ks-run-controller.h"
 #include "app/ks-window.h"
 #include "app/results/ks-saving.h"
-#include "app/ks-compat.h"
 #include "run/ks-watchdog.h"
 
 struct _KsStudyWindow {

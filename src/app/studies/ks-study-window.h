@@ -31,7 +31,8 @@ typedef struct {
  * subtitle that also names exports, and `study` static. Takes `job`. `content` gets margins and
  * scrolls, and is hidden until the first update. `request` is the job's, if it runs a kernel. */
 KsStudyWindow *ks_study_window_open(GtkWidget *parent, const char *title, const char *subject,
-                                    GtkWidget *content, const KsStudy *study, gpointer job, KsRunRequest *request);
+                                    GtkWidget *content, const KsStudy *study, gpointer job,
+                                    KsRunRequest *request);
 
 /* For the study's thread. The second takes `update`, which the thread must no longer change. */
 void ks_study_window_post_progress(KsStudyWindow *self, const char *phase, double fraction);

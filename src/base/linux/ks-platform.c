@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
+
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -53,25 +53,6 @@ ks_platform_become_worker(void)
   /* Ctrl+C reaches the whole process group; the parent decides what it means. */
   signal(SIGINT, SIG_IGN);
   return messages;
-}
-
-void
-ks_platform_use_one_core(void)
-{
-  cpu_set_t cores;
-
-  CPU_ZERO(&cores);
-  CPU_SET(sched_getcpu(), &cores);
-  sched_setaffinity(0, sizeof cores, &cores);
-}
-
-gboolean
-ks_platform_cores_are_shared(void)
-{
-  g_autofree char *active = NULL;
-
-  return g_file_get_contents("/sys/devices/system/cpu/smt/active", &active, NULL, NULL) &&
-         *active == '1';
 }
 
 static KsShared *

@@ -56,6 +56,13 @@ ks_platform_use_one_core(void)
   SetProcessAffinityMask(GetCurrentProcess(), (DWORD_PTR)1 << GetCurrentProcessorNumber());
 }
 
+/* GLib reads the affinity here. */
+guint
+ks_platform_count_usable_threads(void)
+{
+  return g_get_num_processors();
+}
+
 gboolean
 ks_platform_cores_are_shared(void)
 {

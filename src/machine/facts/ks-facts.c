@@ -3,7 +3,6 @@
 #include "machine/facts/ks-snapshot.h"
 #include "machine/system/ks-system.h"
 
-#define POCL_NAME "Portable Computing Language"
 #define WATCHDOG_DEFAULT_SECONDS 2
 
 static const char *const state_keys[] = {
@@ -75,7 +74,7 @@ ks_facts_find_original(const json_t *facts, const json_t *driver)
 static gboolean
 is_pocl(const json_t *platform)
 {
-  return g_str_equal(ks_json_get_text(platform, "CL_PLATFORM_NAME"), POCL_NAME);
+  return g_str_equal(ks_json_get_text(platform, "CL_PLATFORM_NAME"), KS_POCL_PLATFORM);
 }
 
 /* Drops what `pattern` matches, and the spaces that this leaves. */
@@ -167,8 +166,10 @@ make_device(const KsDriverDevice *offer)
   KsDevice *device = ks_device_new();
 
   device->kind = get_kind(properties);
-  device->is_pocl = is_pocl(offer->platform);
-  device->name = dup_device_name(properties, device->is_pocl && device->kind == KS_DEVICE_CPU);
+  device->route =
+      is_pocl(offer->platform) && device->kind == KS_DEVICE_CPU ? KS_ROUTE_SCALAR : KS_ROUTE_DRIVER;
+  device->platform = ks_json_dup_text(offer->platform, "CL_PLATFORM_NAME");
+  device->name = dup_device_name(properties, device->route == KS_ROUTE_SCALAR);
   device->runtime = ks_platform_dup_runtime(offer->platform);
   device->driver_version = g_strdup(ks_json_get_text(properties, "CL_DRIVER_VERSION"));
   device->environment = ks_driver_dup_environment(offer->driver);
@@ -180,8 +181,7 @@ make_device(const KsDriverDevice *offer)
   device->max_group_size = ks_json_get_int(properties, "CL_DEVICE_MAX_WORK_GROUP_SIZE");
   for (gsize i = 0; i < G_N_ELEMENTS(device->max_group_extent); i++)
     device->max_group_extent[i] = MAX(json_integer_value(json_array_get(extents, i)), 1);
-  device->understates_group_size =
-      g_str_equal(ks_json_get_text(offer->platform, "CL_PLATFORM_NAME"), "NVIDIA CUDA");
+  device->understates_group_size = g_strcmp0(device->platform, "NVIDIA CUDA") == 0;
   device->has_fp64 =
       strstr(ks_json_get_text(properties, "CL_DEVICE_EXTENSIONS"), "cl_khr_fp64") != NULL;
   device->has_images = ks_json_get_bool(properties, "CL_DEVICE_IMAGE_SUPPORT");
@@ -205,8 +205,8 @@ make_id(const KsDriverDevice *offer, GPtrArray *earlier)
 {
   const char *place = offer->uuid != NULL ? offer->uuid : offer->address;
   gboolean by_name = place == NULL || offer->device->kind == KS_DEVICE_CPU;
-  g_autofree char *stem = g_strconcat(offer->device->is_pocl ? "PoCL" : offer->device->runtime, "/",
-                                      by_name ? offer->device->name : place, NULL);
+  g_autofree char *stem = g_strconcat(is_pocl(offer->platform) ? "PoCL" : offer->device->runtime,
+                                      "/", by_name ? offer->device->name : place, NULL);
   char *id = g_strdup(stem);
 
   for (guint n = 2; is_id_taken(earlier, id); n++) {
@@ -402,6 +402,16 @@ explain_no_device(const json_t *facts, GError **error)
                       text->str);
 }
 
+KsDevice *
+ks_facts_widen_device(const json_t *facts, KsDevice *device)
+{
+  const json_t *widener = json_object_get(facts, "widener");
+
+  return device->route == KS_ROUTE_SCALAR && *ks_json_get_text(widener, "clang") != '\0'
+             ? ks_device_new_widened(device, ks_json_get_text(widener, "vector_unit"))
+             : NULL;
+}
+
 GPtrArray *
 ks_facts_list_devices(const json_t *facts, GError **error)
 {
@@ -413,8 +423,12 @@ ks_facts_list_devices(const json_t *facts, GError **error)
   g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func((GDestroyNotify)ks_device_unref);
 
   ks_foreach (KsDriverDevice, offer, offers) {
+    KsDevice *widened = offer->is_usable ? ks_facts_widen_device(facts, offer->device) : NULL;
+
     if (offer->is_usable)
       g_ptr_array_add(devices, ks_device_ref(offer->device));
+    if (widened != NULL)
+      g_ptr_array_add(devices, widened);
   }
   if (devices->len > 0)
     return g_steal_pointer(&devices);

@@ -52,6 +52,7 @@
  * together (*)  n_platforms: every driver in one process, as other programs load them. Only with
  *            two drivers or more
  * fixes (*)  applied [fix], candidates [fix]: see ks-fixes.h. Failed if the file was refused
+ * widener    vector_unit, and "clang", the name of that program, if there is one. Not in version 1
  * tools (*), cuda (*)  see ks-tools.h; "cuda" comes with the test kernels
  *
  * Windows has no modules, nodes or links, and adds to the other parts:
@@ -67,7 +68,7 @@
 
 #include "model/device/ks-device.h"
 
-#define KS_FACTS_VERSION 1
+#define KS_FACTS_VERSION 2
 
 typedef enum {
   KS_STATE_FAILED,
@@ -109,6 +110,9 @@ GStrv ks_driver_dup_environment(const json_t *driver);
 
 /* The entry in its "tests", or NULL. */
 const json_t *ks_driver_find_test(const json_t *driver, gint64 platform, gint64 device);
+
+/* The widened route through `device`; NULL if it needs none, or there is no Clang. */
+KsDevice *ks_facts_widen_device(const json_t *facts, KsDevice *device);
 
 /* The usable KsDevice items; with none, an error that says why. */
 GPtrArray *ks_facts_list_devices(const json_t *facts, GError **error);

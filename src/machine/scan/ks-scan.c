@@ -5,6 +5,8 @@
 #include "machine/fixes/ks-fix-candidates.h"
 #include "machine/scan/ks-scan-jobs.h"
 #include "machine/system/ks-system.h"
+#include "source/clang/ks-clang.h"
+#include "source/widen/ks-vector-unit.h"
 
 /* How long a run waits for other drivers once its own device is there. */
 #define GRACE_SECONDS 4.0
@@ -85,14 +87,24 @@ follow_up(Scan *scan, json_t *part)
   start_probes(scan, get_candidates(scan->facts));
 }
 
+static json_t *
+describe_widener(void)
+{
+  g_autofree char *clang = ks_clang_find();
+  g_autofree char *name = clang != NULL ? g_filename_display_basename(clang) : NULL;
+
+  return json_pack("{ss ss*}", "vector_unit", ks_vector_unit_get_name(), "clang", name);
+}
+
 static void
 start_scan(Scan *scan)
 {
   ks_jobs_start(scan->jobs, add_part(scan, "loader"), "probe-loader", NULL,
                 ks_system_isolate_driver(NULL));
   json_object_update_new(scan->facts,
-                         json_pack("{si so so}", "version", KS_FACTS_VERSION, "system",
-                                   ks_system_describe(), "fixes", ks_fixes_describe()));
+                         json_pack("{si so so so}", "version", KS_FACTS_VERSION, "system",
+                                   ks_system_describe(), "fixes", ks_fixes_describe(), "widener",
+                                   describe_widener()));
 }
 
 static void

@@ -38,22 +38,57 @@ add_offer(KsNode *parent, const KsDriverDevice *offer, const KsDiagnosis *diagno
   ks_node_add_properties(node, ks_platform_properties, offer->platform);
 }
 
+/* The row beside a runtime that leaves the vector units idle. Returns its device, or NULL. */
+static KsDevice *
+add_widened(KsNode *parent, KsDevice *as_written, const KsDiagnosis *diagnosis)
+{
+  const json_t *widener = json_object_get(diagnosis->facts, "widener");
+
+  if (as_written->route != KS_ROUTE_SCALAR || widener == NULL)
+    return NULL;
+
+  const char *unit = ks_json_get_text(widener, "vector_unit");
+  g_autoptr(KsDevice) named = ks_device_new_widened(as_written, unit);
+  KsDevice *device = ks_facts_widen_device(diagnosis->facts, as_written);
+  KsNode *node = ks_node_new(parent, KS_NODE_DEVICE, named->id, named->runtime);
+  g_autofree char *summary = g_strdup_printf(
+      device != NULL
+          ? _("Kernelscope rewrites a kernel for this processor’s %s instructions, which mostly "
+              "makes it several times as fast.")
+          : _("Install Clang 14 or later, so that Kernelscope can rewrite a kernel for this "
+              "processor’s %s instructions. Until then, a GPU’s speedup is only an upper bound."),
+      unit);
+
+  ks_set_string(&node->driver, unit);
+  ks_node_set_status(node, device != NULL ? KS_STATUS_READY : KS_STATUS_NEUTRAL,
+                     device != NULL ? _("Ready") : _("No Clang"), summary);
+  ks_node_add_detail(node, _("Processor"), _("Vector instructions"), unit);
+  ks_node_add_detail(node, _("Processor"), _("Kernels are read by"),
+                     ks_json_get_text(widener, "clang"));
+  ks_node_add_detail(node, _("Processor"), _("Kernels are run by"), as_written->runtime);
+  node->device = device != NULL ? ref_device(device, diagnosis) : NULL;
+  return device;
+}
+
 /* Lists the offers below a card or the CPU, which then stands for the best of them. Returns
  * whether any works. */
 static gboolean
 add_offers(KsNode *node, GPtrArray *offers, const KsDiagnosis *diagnosis)
 {
-  g_autoptr(GPtrArray) usable = g_ptr_array_new();
+  g_autoptr(GPtrArray) usable = g_ptr_array_new_with_free_func((GDestroyNotify)ks_device_unref);
 
   ks_foreach (KsDriverDevice, offer, offers) {
     add_offer(node, offer, diagnosis);
-    if (ks_driver_device_works(offer))
-      g_ptr_array_add(usable, offer->device);
+    if (!ks_driver_device_works(offer))
+      continue;
+
+    KsDevice *widened = add_widened(node, offer->device, diagnosis);
+    g_ptr_array_add(usable, widened != NULL ? widened : ks_device_ref(offer->device));
   }
 
   KsDevice *best = ks_devices_best(usable);
   ks_foreach (KsDriverDevice, offer, offers) {
-    if (offer->device == best) {
+    if (best != NULL && offer->device == ks_device_get_plain(best)) {
       node->device = ref_device(best, diagnosis);
       ks_node_add_properties(node, ks_device_properties, offer->properties);
       ks_node_add_properties(node, ks_kernel_properties, offer->test);

@@ -18,7 +18,26 @@ ks_device_copy(const KsDevice *device)
   copy->driver_version = g_strdup(device->driver_version);
   copy->environment = g_strdupv(device->environment);
   copy->cl_name = g_strdup(device->cl_name);
+  copy->platform = g_strdup(device->platform);
+  copy->vector_unit = g_strdup(device->vector_unit);
+  copy->as_written = device->as_written != NULL ? ks_device_ref(device->as_written) : NULL;
   return copy;
+}
+
+KsDevice *
+ks_device_new_widened(KsDevice *as_written, const char *vector_unit)
+{
+  KsDevice *device = ks_device_copy(as_written);
+
+  g_free(device->id);
+  g_free(device->runtime);
+  device->id = g_strconcat(as_written->id, "/vectorised", NULL);
+  /* Translators: %s is an OpenCL runtime, such as "PoCL 3.1". */
+  device->runtime = g_strdup_printf(_("%s, vectorised"), as_written->runtime);
+  device->route = KS_ROUTE_WIDENED;
+  device->vector_unit = g_strdup(vector_unit);
+  device->as_written = ks_device_ref(as_written);
+  return device;
 }
 
 KsDevice *
@@ -38,6 +57,9 @@ device_clear(gpointer data)
   g_free(device->driver_version);
   g_strfreev(device->environment);
   g_free(device->cl_name);
+  g_free(device->platform);
+  g_free(device->vector_unit);
+  g_clear_pointer(&device->as_written, ks_device_unref);
 }
 
 void
@@ -55,10 +77,12 @@ ks_device_kind_key(KsDeviceKind kind)
 json_t *
 ks_device_to_json(const KsDevice *device)
 {
-  return json_pack("{so ss so so si sb}", "name", ks_json_text(device->name), "kind",
+  return json_pack("{so ss so so si sb sb so}", "name", ks_json_text(device->name), "kind",
                    ks_device_kind_key(device->kind), "runtime", ks_json_text(device->runtime),
                    "driver_version", ks_json_text(device->driver_version), "compute_units",
-                   (int)device->compute_units, "native", device->is_native);
+                   (int)device->compute_units, "native", device->route == KS_ROUTE_NATIVE,
+                   "vectorised", device->route == KS_ROUTE_WIDENED, "vector_unit",
+                   ks_json_text(device->vector_unit));
 }
 
 json_t *
@@ -72,10 +96,12 @@ ks_device_address(const KsDevice *device)
 static gboolean
 is_better(const KsDevice *a, const KsDevice *b)
 {
+  static const int speed[KS_ROUTE_NATIVE + 1] = {[KS_ROUTE_DRIVER] = 1, [KS_ROUTE_WIDENED] = 2};
+
   if (a->kind != b->kind)
     return a->kind < b->kind;
   if (a->kind == KS_DEVICE_CPU)
-    return !a->is_pocl && b->is_pocl;
+    return speed[a->route] > speed[b->route];
   if (a->shares_host_memory != b->shares_host_memory)
     return b->shares_host_memory;
   return a->memory > b->memory;
@@ -103,15 +129,15 @@ ks_devices_find(GPtrArray *devices, const char *text, GError **error)
 
   ks_foreach (KsDevice, device, devices) {
     g_autofree char *label = g_strdup_printf("%s (%s)", device->name, device->runtime);
-    g_autofree char *names = g_strjoin(
-        "\n", label, device->cl_name, device->is_pocl ? "Portable Computing Language" : NULL, NULL);
+    g_autofree char *names = g_strjoin("\n", label, device->cl_name, device->platform, NULL);
     g_autofree char *lower = g_ascii_strdown(names, -1);
 
     if (g_strcmp0(device->id, text) == 0)
       return device;
     if (g_str_equal(wanted, ks_device_kind_key(device->kind)))
       g_ptr_array_add(of_kind, device);
-    if (strstr(lower, wanted) != NULL)
+    if (device->route == KS_ROUTE_WIDENED ? g_str_has_prefix(wanted, "vectori")
+                                          : strstr(lower, wanted) != NULL)
       g_ptr_array_add(named, device);
     g_string_append_printf(choices, "%s%s", choices->len > 0 ? ", " : "", label);
   }

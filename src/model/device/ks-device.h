@@ -9,15 +9,27 @@ typedef enum {
   KS_DEVICE_OTHER,
 } KsDeviceKind;
 
+#define KS_POCL_PLATFORM "Portable Computing Language"
+
+/* How the work gets to a device. */
+typedef enum {
+  KS_ROUTE_DRIVER,  /* the kernel as written, to a driver that makes the most of it */
+  KS_ROUTE_SCALAR,  /* the same to a CPU runtime that leaves the vector units idle, as PoCL does */
+  KS_ROUTE_WIDENED, /* the kernel as ks-widen.h makes it, to such a runtime */
+  KS_ROUTE_NATIVE,  /* no kernel, but an example's C version */
+} KsRoute;
+
 /* Reference counted, and not changed once the scan has filled it in. */
-typedef struct {
+typedef struct KsDevice {
   char *id;      /* the same after a restart or a change of order: settings keep this */
   char *name;    /* for people: "NVIDIA H200", "AMD EPYC" */
   char *runtime; /* for people: "PoCL 3.1", "NVIDIA CUDA" */
   char *driver_version;
   KsDeviceKind kind;
-  gboolean is_pocl;
-  gboolean is_native; /* no OpenCL device, but an example's C version in a result */
+  KsRoute route;
+  char *platform;              /* CL_PLATFORM_NAME; may be NULL */
+  char *vector_unit;           /* "AVX-512", on the widened route; otherwise NULL */
+  struct KsDevice *as_written; /* likewise: the device whose runtime it uses */
 
   GStrv environment; /* for ks_worker_new(): limits the loader to this device's driver */
   char *cl_name;     /* CL_DEVICE_NAME, to check that the two indices still lead here */
@@ -35,8 +47,12 @@ typedef struct {
 KsDevice *ks_device_new(void);
 /* One that can be changed before it is handed on. */
 KsDevice *ks_device_copy(const KsDevice *device);
+KsDevice *ks_device_new_widened(KsDevice *as_written, const char *vector_unit);
 KsDevice *ks_device_ref(KsDevice *device);
 void ks_device_unref(KsDevice *device);
+
+/* For work that is not about speed, or not about a kernel. */
+#define ks_device_get_plain(device) ((device)->as_written != NULL ? (device)->as_written : (device))
 
 /* "gpu", "cpu" or "other", for JSON. */
 const char *ks_device_kind_key(KsDeviceKind kind);
@@ -47,11 +63,12 @@ json_t *ks_device_to_json(const KsDevice *device);
 /* What a request carries so that the worker can find the device with ks_cl_find_device(). */
 json_t *ks_device_address(const KsDevice *device);
 
-/* The one to use when nobody has chosen: the strongest GPU, else a CPU. NULL if there are none. */
+/* The one to use when nobody has chosen: the strongest GPU, else the CPU's fastest route. NULL if
+ * there are none. */
 KsDevice *ks_devices_best(GPtrArray *devices);
 
 /* By id, by kind ("gpu", "cpu"), or by a part of the name or runtime, in any letter case. Where
- * several match, the best of them. */
+ * several match, the best of them. The widened route has the name "vectorised" and no other. */
 KsDevice *ks_devices_find(GPtrArray *devices, const char *text, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsDevice, ks_device_unref)

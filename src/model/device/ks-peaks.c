@@ -87,8 +87,9 @@ ks_peaks_make_document(const KsDevice *device, const KsPeaks *peaks)
 
 /* A file for each, so that cluster nodes with one home folder never rewrite one another's. */
 static char *
-dup_path(const KsDevice *device)
+dup_path(const KsDevice *route)
 {
+  const KsDevice *device = ks_device_get_plain(route);
   g_autoptr(json_t) identity =
       json_pack("[o o o o i]", ks_json_text(device->id), ks_json_text(device->name),
                 ks_json_text(device->runtime), ks_json_text(device->driver_version),

@@ -403,3 +403,30 @@ ks_example_translate(const char *text)
 {
   return g_dpgettext2(GETTEXT_PACKAGE, "example", text);
 }
+
+/* The same for every path to one file; NULL if there is none. */
+static char *
+dup_file_id(const char *path)
+{
+  g_autoptr(GFile) file = g_file_new_for_path(path != NULL ? path : "");
+  g_autoptr(GFileInfo) info = g_file_query_info(file, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL);
+
+  return info != NULL ? g_strdup(g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE))
+                      : NULL;
+}
+
+gboolean
+ks_experiment_reads_file(const KsExperiment *experiment, const char *path)
+{
+  g_autofree char *id = dup_file_id(path), *source = dup_file_id(experiment->source_path);
+
+  if (id == NULL)
+    return FALSE;
+  ks_foreach (KsBuffer, buffer, experiment->buffers) {
+    g_autofree char *data = dup_file_id(buffer->path), *reference = dup_file_id(buffer->reference);
+
+    if (g_strcmp0(id, data) == 0 || g_strcmp0(id, reference) == 0)
+      return TRUE;
+  }
+  return g_strcmp0(id, source) == 0;
+}

@@ -90,7 +90,8 @@ ks_timing_to_json(const KsTiming *timing)
 {
   json_t *object = ks_device_to_json(timing->device);
 
-  json_object_set_new(object, "pocl", json_boolean(timing->device->is_pocl));
+  json_object_set_new(object, "pocl",
+                      json_boolean(g_strcmp0(timing->device->platform, KS_POCL_PLATFORM) == 0));
   json_object_set_new(object, "memory", json_integer((json_int_t)timing->device->memory));
   json_object_set_new(object, "is_reference", json_boolean(timing->is_reference));
   json_object_set_new(object, "cores_are_shared", json_boolean(timing->cores_are_shared));

@@ -186,8 +186,12 @@ read_device(Reader *reader, const json_t *object)
   device->compute_units =
       as_count(reader, find(object, "compute_units"), "compute_units", G_MAXINT);
   device->memory = read_count(reader, object, "memory");
-  device->is_pocl = ks_json_get_bool(object, "pocl");
-  device->is_native = ks_json_get_bool(object, "native");
+  device->platform = ks_json_get_bool(object, "pocl") ? g_strdup(KS_POCL_PLATFORM) : NULL;
+  device->vector_unit = read_text(reader, object, "vector_unit", MAX_NAME);
+  device->route = ks_json_get_bool(object, "native")                          ? KS_ROUTE_NATIVE
+                  : ks_json_get_bool(object, "vectorised")                    ? KS_ROUTE_WIDENED
+                  : device->platform != NULL && device->kind == KS_DEVICE_CPU ? KS_ROUTE_SCALAR
+                                                                              : KS_ROUTE_DRIVER;
   return device;
 }
 

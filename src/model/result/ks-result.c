@@ -83,7 +83,9 @@ KsTiming *
 ks_timing_new_here(KsDevice *device)
 {
   KsTiming *timing =
-      ks_timing_new(device, device->kind == KS_DEVICE_CPU ? device->compute_units : 0);
+      ks_timing_new(device, device->kind == KS_DEVICE_CPU
+                                ? MIN(device->compute_units, ks_platform_count_usable_threads())
+                                : 0);
 
   timing->cores_are_shared = timing->threads > 0 && ks_platform_cores_are_shared();
   return timing;
@@ -102,6 +104,7 @@ timing_clear(gpointer data)
 
   ks_device_unref(timing->device);
   g_free(timing->problem);
+  g_free(timing->widened_source);
   g_array_unref(timing->kernel.values);
   g_array_unref(timing->total.values);
   g_array_unref(timing->upload.values);
@@ -138,6 +141,13 @@ ks_timing_add_step(KsTiming *timing, const char *kernel)
   step->time.values = values_new();
   g_ptr_array_add(timing->steps, step);
   return step;
+}
+
+gboolean
+ks_timing_is_verified(const KsTiming *timing)
+{
+  return timing->state == KS_TIMING_DONE && timing->comparisons->len > 0 &&
+         ks_comparisons_find_mismatch(timing->comparisons) == NULL;
 }
 
 double
@@ -254,6 +264,16 @@ void
 ks_result_unref(KsResult *result)
 {
   g_atomic_rc_box_release_full(result, result_clear);
+}
+
+const KsTiming *
+ks_result_find_widened(const KsResult *result)
+{
+  ks_foreach (KsTiming, timing, result->baselines) {
+    if (ks_timing_is_on(timing, KS_ROUTE_WIDENED))
+      return timing;
+  }
+  return ks_timing_is_on(result->device, KS_ROUTE_WIDENED) ? result->device : NULL;
 }
 
 KsResultBuffer *

@@ -9,7 +9,7 @@
 #include "model/result/ks-workload.h"
 
 #define KS_RESULT_FORMAT "kernelscope-result"
-#define KS_RESULT_VERSION 1
+#define KS_RESULT_VERSION 2
 
 /* Fewer samples than this are flagged. */
 #define KS_WANTED_SAMPLES 10
@@ -60,8 +60,10 @@ typedef struct {
   guint64 bytes_up, bytes_down;
   GPtrArray *steps; /* KsStepTime */
 
-  GPtrArray *comparisons; /* KsComparison; baselines only */
-  gboolean is_reference;  /* an unedited example's native version, which no baseline overrules */
+  char *widened_source;      /* what ran on that route; otherwise NULL. Not saved */
+  gboolean may_skip_barrier; /* likewise: a work-item may return before a barrier */
+  GPtrArray *comparisons;    /* KsComparison; baselines only */
+  gboolean is_reference;     /* an unedited example's native version, which no baseline overrules */
 } KsTiming;
 
 typedef struct {
@@ -110,7 +112,7 @@ typedef struct {
 
 /* Timings and buffers are reference counted too, so a pending result shares them with the last. */
 KsTiming *ks_timing_new(KsDevice *device, guint threads);
-/* On this computer, with all of a CPU's threads. */
+/* On this computer, with as many of a CPU's threads as this process may use. */
 KsTiming *ks_timing_new_here(KsDevice *device);
 KsTiming *ks_timing_ref(KsTiming *timing);
 void ks_timing_unref(KsTiming *timing);
@@ -120,8 +122,12 @@ KsStepTime *ks_timing_add_step(KsTiming *timing, const char *kernel);
 double ks_timing_get_step_share(const KsTiming *timing, const KsStepTime *step);
 
 #define ks_timing_is_cpu(timing) ((timing)->device->kind == KS_DEVICE_CPU)
+#define ks_timing_is_on(timing, which) ((timing)->device->route == (which))
 #define ks_timing_was_stopped(timing)                                                              \
   ((timing)->state == KS_TIMING_TIMED_OUT || (timing)->state == KS_TIMING_SKIPPED)
+
+/* Whether it finished, and gave the same outputs as the chosen device. */
+gboolean ks_timing_is_verified(const KsTiming *timing);
 
 /* How much of a stopped timing's `at_least` can be put down to the kernel; may be 0. */
 double ks_timing_get_bound(const KsTiming *timing);
@@ -132,6 +138,9 @@ KsResult *ks_result_new(void);
 KsResult *ks_result_copy(const KsResult *result);
 KsResult *ks_result_ref(KsResult *result);
 void ks_result_unref(KsResult *result);
+
+/* The chosen device or the baseline that is on the widened route, or NULL. */
+const KsTiming *ks_result_find_widened(const KsResult *result);
 
 KsResultBuffer *ks_result_add_buffer(KsResult *result, const char *name, KsRole role);
 const KsResultBuffer *ks_result_find_buffer(const KsResult *result, const char *name);

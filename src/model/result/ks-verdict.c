@@ -71,8 +71,8 @@ choose_baseline(const KsResult *result)
   ks_foreach (KsTiming, timing, result->baselines) {
     if (timing->is_reference && standing_of(timing) == STANDING_DIFFERS)
       return timing;
-    /* A CPU is compared with one thread of itself. */
-    if (timing->device->is_native && ks_timing_is_cpu(result->device))
+    /* A CPU is compared with itself: as written, or on one thread. */
+    if (ks_timing_is_on(timing, KS_ROUTE_NATIVE) && ks_timing_is_cpu(result->device))
       continue;
     if (timing->state != KS_TIMING_FAILED && (best == NULL || is_better(timing, best)))
       best = timing;
@@ -132,6 +132,16 @@ count_launches_to_win(const KsTiming *device, const KsTiming *baseline)
   return (guint64)MAX(floor((device->total.median - baseline->total.median) / gain) + 2, 2);
 }
 
+gboolean
+ks_result_left_vectors_idle(const KsResult *result)
+{
+  ks_foreach (KsTiming, timing, result->baselines) {
+    if (!ks_timing_is_on(timing, KS_ROUTE_SCALAR) && ks_timing_is_verified(timing))
+      return FALSE;
+  }
+  return !ks_timing_is_cpu(result->device);
+}
+
 KsVerdict *
 ks_verdict_new(const KsResult *result)
 {
@@ -147,8 +157,11 @@ ks_verdict_new(const KsResult *result)
     verdict->speedup = ratio_of(baseline->total.median, device->total.median);
     verdict->kernel_speedup = ratio_of(baseline->kernel.median, device->kernel.median);
     verdict->launches_to_win = count_launches_to_win(device, baseline);
+    verdict->is_upper_bound = ks_result_left_vectors_idle(result);
   } else if (ks_timing_was_stopped(baseline) &&
-             !ks_result_has_notice(result, KS_NOTICE_NOTHING_CHANGED)) {
+             !ks_result_has_notice(result, KS_NOTICE_NOTHING_CHANGED) &&
+             (ks_timing_is_cpu(device) || !ks_timing_is_on(baseline, KS_ROUTE_SCALAR))) {
+    /* A lower bound over an idle vector unit would be no bound at all. */
     verdict->speedup_at_least = lower_bound(device, baseline);
   }
   return verdict;

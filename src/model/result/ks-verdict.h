@@ -19,10 +19,14 @@ typedef struct {
   const KsTiming *baseline; /* the one to chart, owned by the result; may be NULL or unfinished */
   double speedup, kernel_speedup; /* baseline over device; 0 where none is claimed */
   double speedup_at_least;        /* for a baseline that was stopped; otherwise 0 */
-  guint64 launches_to_win;        /* on one upload, where only the kernel is faster; otherwise 0 */
+  gboolean is_upper_bound; /* the speedups are of a GPU over a CPU whose vector units were idle */
+  guint64 launches_to_win; /* on one upload, where only the kernel is faster; otherwise 0 */
 } KsVerdict;
 
 KsVerdict *ks_verdict_new(const KsResult *result);
+
+/* Whether the chosen device is no CPU, and nothing that matches it used vector instructions. */
+gboolean ks_result_left_vectors_idle(const KsResult *result);
 
 /* Faster, slower or even: even where the quartile ranges meet or the medians are within 5%. */
 KsOutcome ks_samples_rank(const KsSamples *device, const KsSamples *baseline);

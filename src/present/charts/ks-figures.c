@@ -121,7 +121,8 @@ ks_figures_new(const KsResult *result)
     bars[0] = measured_bar(result->device, i);
     bars[1] = baseline_bar(result, baseline, i);
     if (verdict->speedup > 0 && bars[0].time.median > 0 && bars[1].time.median > 0)
-      self->figures[i].rank = ks_samples_describe_rank(&bars[0].time, &bars[1].time);
+      self->figures[i].rank =
+          ks_samples_describe_rank(&bars[0].time, &bars[1].time, verdict->is_upper_bound);
   }
   add_split(self, result->device);
   add_steps(self, result->device);

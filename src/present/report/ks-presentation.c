@@ -95,19 +95,30 @@ draw_chart(const KsCanvas *canvas, const KsResult *result, cairo_rectangle_t box
   cairo_restore(canvas->cr);
 }
 
-/* The audience gets the first warning too. Returns the height that it takes. */
+/* Returns the height that it takes. */
 static double
-draw_warning(const KsCanvas *canvas, const KsResult *result, double top, double width)
+draw_caveat(const KsCanvas *canvas, const char *text, double top, double width)
 {
-  ks_foreach (KsNotice, notice, result->notices) {
-    if (notice->severity != KS_SEVERITY_NOTE) {
-      ks_canvas_fill(canvas, KS_INK_BASELINE, MARGIN, top + 6, 4, 20);
-      ks_canvas_text(canvas, MARGIN + 12, top + 16, notice->text,
-                     (KsTextStyle){.size = 15, .width = width - 12});
-      return 28;
-    }
+  double height = ks_canvas_paragraph(canvas, MARGIN + 12, top + 6, text,
+                                      (KsTextStyle){.size = 15, .width = width - 12});
+
+  ks_canvas_fill(canvas, KS_INK_BASELINE, MARGIN, top + 6, 4, height);
+  return height + 8;
+}
+
+/* The audience learns why a speedup is only a bound, and gets the first warning. */
+static double
+draw_caveats(const KsCanvas *canvas, const KsVerdict *verdict, double top, double width)
+{
+  g_autofree char *reason =
+      verdict->is_upper_bound ? ks_result_explain_upper_bound(verdict->result) : NULL;
+  double height = reason != NULL ? draw_caveat(canvas, reason, top, width) : 0;
+
+  ks_foreach (KsNotice, notice, verdict->result->notices) {
+    if (notice->severity != KS_SEVERITY_NOTE)
+      return height + draw_caveat(canvas, notice->text, top + height, width);
   }
-  return 0;
+  return height;
 }
 
 void
@@ -128,7 +139,7 @@ ks_presentation_draw(const KsResult *result, GPtrArray *previews, const KsCanvas
   ks_canvas_text(canvas, MARGIN, MARGIN + 2, heading,
                  (KsTextStyle){.size = 20, .bold = TRUE, .ink = KS_INK_DEVICE, .width = box.width});
   box.y += draw_sentence(canvas, sentence, box.y, box.width);
-  box.y += draw_warning(canvas, result, box.y, box.width) + GAP;
+  box.y += draw_caveats(canvas, verdict, box.y, box.width) + GAP;
   box.height = fmax(height / scale - box.y - GAP, LEAST_HEIGHT / 4.0);
 
   if (input != NULL || output != NULL) {

@@ -5,6 +5,7 @@
 #include "model/result/ks-result-json.h"
 #include "model/result/ks-verdict.h"
 #include "present/ks-csv.h"
+#include "present/ks-verdict-text.h"
 #include "run/ks-timing-names.h"
 
 const char *
@@ -31,6 +32,23 @@ dup_name(const KsTiming *timing)
   return g_strdup_printf("%s (%s)", label, timing->device->runtime);
 }
 
+/* Whether a GPU's lead over the CPU says too much. */
+static gboolean
+leaves_vectors_idle(const KsRanking *ranking)
+{
+  gboolean has_scalar = FALSE, has_other = FALSE;
+
+  ks_foreach (KsTiming, timing, ranking->timings) {
+    if (!ks_ranking_is_verified(ranking, timing))
+      continue;
+    if (ks_timing_is_cpu(timing) && !ks_timing_is_on(timing, KS_ROUTE_SCALAR))
+      return FALSE;
+    has_scalar |= ks_timing_is_cpu(timing);
+    has_other |= !ks_timing_is_cpu(timing);
+  }
+  return has_scalar && has_other;
+}
+
 static char *
 say(const KsRanking *ranking)
 {
@@ -53,7 +71,10 @@ say(const KsRanking *ranking)
   g_autofree char *gap = ks_format_ratio(next->total.median / best->total.median);
   if (ks_samples_rank(&best->total, &next->total) == KS_OUTCOME_EVEN)
     return g_strdup_printf(_("%s and %s tie for fastest, within noise."), first, second);
-  return g_strdup_printf(_("Fastest: %s, %s× faster than %s."), first, gap, second);
+  return g_strdup_printf(ks_timing_is_cpu(next) && leaves_vectors_idle(ranking)
+                             ? _("Fastest: %s, at most %s× faster than %s.")
+                             : _("Fastest: %s, %s× faster than %s."),
+                         first, gap, second);
 }
 
 static void
@@ -89,6 +110,8 @@ ks_ranking_describe(const KsRanking *ranking)
   sheet->table->corner = _("Device");
   ks_table_add_columns(sheet->table, (const char *[]){_("Whole run"), _("Kernel"), _("First run"),
                                                       _("Outputs"), NULL});
+  if (leaves_vectors_idle(ranking))
+    g_ptr_array_add(sheet->remarks, ks_result_explain_upper_bound(ranking->result));
   ks_foreach (KsTiming, timing, ranking->timings)
     describe_timing(sheet, ranking, timing);
   ks_foreach (char, note, ranking->notes)
@@ -119,10 +142,11 @@ ks_ranking_to_json(const KsRanking *ranking)
     json_object_set_new(device, "is_lead", json_boolean(timing == ranking->lead));
     json_array_append_new(devices, device);
   }
-  return json_pack("{ss si so sb so so so so}", "format", "kernelscope-all-devices", "version",
+  return json_pack("{ss si so sb sb so so so so}", "format", "kernelscope-all-devices", "version",
                    KS_RANKING_VERSION, "title", ks_json_text(ranking->title), "complete",
-                   ranking->complete, "sentence", ks_json_text(sheet->sentence), "remarks", remarks,
-                   "setup", ks_json_text(ranking->setup), "devices", devices);
+                   ranking->complete, "upper_bound", leaves_vectors_idle(ranking), "sentence",
+                   ks_json_text(sheet->sentence), "remarks", remarks, "setup",
+                   ks_json_text(ranking->setup), "devices", devices);
 }
 
 char *

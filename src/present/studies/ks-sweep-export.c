@@ -19,14 +19,14 @@ point_to_json(const KsSweepPoint *point)
 {
   g_autofree char *problem = ks_sweep_point_dup_problem(point);
 
-  return json_pack("{so sI ss so so? so? so? so?}", "shape", ks_shape_to_json(&point->size),
-                   "count", (json_int_t)ks_shape_count(&point->size), "outcome", outcome_key(point),
-                   "problem", ks_json_text(problem), "speedup",
-                   point->speedup > 0 ? json_real(point->speedup) : NULL, "launches_to_win",
-                   point->launches_to_win > 0 ? json_integer((json_int_t)point->launches_to_win)
-                                              : NULL,
-                   "device", point->device != NULL ? ks_timing_to_json(point->device) : NULL,
-                   "baseline", point->baseline != NULL ? ks_timing_to_json(point->baseline) : NULL);
+  return json_pack(
+      "{so sI ss so so? sb so? so? so?}", "shape", ks_shape_to_json(&point->size), "count",
+      (json_int_t)ks_shape_count(&point->size), "outcome", outcome_key(point), "problem",
+      ks_json_text(problem), "speedup", point->speedup > 0 ? json_real(point->speedup) : NULL,
+      "upper_bound", point->is_upper_bound, "launches_to_win",
+      point->launches_to_win > 0 ? json_integer((json_int_t)point->launches_to_win) : NULL,
+      "device", point->device != NULL ? ks_timing_to_json(point->device) : NULL, "baseline",
+      point->baseline != NULL ? ks_timing_to_json(point->baseline) : NULL);
 }
 
 json_t *
@@ -72,11 +72,11 @@ char *
 ks_sweep_to_csv(const KsSweep *sweep)
 {
   KS_USE_PLAIN_NUMBERS();
-  GString *csv =
-      g_string_new("size,count,outcome,speedup,launches_to_win,"
-                   "device,total_s,total_q1_s,total_q3_s,kernel_s,kernel_q1_s,kernel_q3_s,"
-                   "baseline,baseline_total_s,baseline_total_q1_s,baseline_total_q3_s,"
-                   "baseline_kernel_s,baseline_kernel_q1_s,baseline_kernel_q3_s,problem\n");
+  GString *csv = g_string_new(
+      "size,count,outcome,speedup,launches_to_win,"
+      "device,total_s,total_q1_s,total_q3_s,kernel_s,kernel_q1_s,kernel_q3_s,"
+      "baseline,baseline_total_s,baseline_total_q1_s,baseline_total_q3_s,"
+      "baseline_kernel_s,baseline_kernel_q1_s,baseline_kernel_q3_s,problem,upper_bound\n");
 
   ks_foreach (KsSweepPoint, point, sweep->points) {
     g_autofree char *problem = ks_sweep_point_dup_problem(point);
@@ -95,6 +95,7 @@ ks_sweep_to_csv(const KsSweep *sweep)
     ks_csv_add_text(csv, baseline);
     ks_csv_add_timing(csv, point->baseline);
     ks_csv_add_text(csv, problem);
+    ks_csv_add_number(csv, point->is_upper_bound);
     ks_csv_end_row(csv);
   }
   return g_string_free(csv, FALSE);

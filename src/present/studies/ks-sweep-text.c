@@ -42,6 +42,25 @@ find_verified(const KsSweep *sweep, gboolean largest)
   return found;
 }
 
+static const KsSweepPoint *
+find_upper_bound(const KsSweep *sweep)
+{
+  ks_foreach (KsSweepPoint, point, sweep->points) {
+    if (point->is_upper_bound)
+      return point;
+  }
+  return NULL;
+}
+
+/* A CPU is compared with itself: as written where it ran vectorised, and else on one thread. */
+static gboolean
+ran_widened(const KsSweep *sweep)
+{
+  const KsSweepPoint *point = find_verified(sweep, TRUE);
+
+  return point != NULL && ks_timing_is_on(point->device, KS_ROUTE_WIDENED);
+}
+
 static char *
 dup_range(const KsSweep *sweep)
 {
@@ -58,7 +77,7 @@ say_who_wins(const KsSweep *sweep, KsWins wins, GArray *crossings)
   const char *subjects[] = {[KS_DEVICE_GPU] = _("The GPU"),
                             [KS_DEVICE_CPU] = _("The whole CPU"),
                             [KS_DEVICE_OTHER] = _("The device")};
-  const char *who = subjects[sweep->device->kind];
+  const char *who = ran_widened(sweep) ? _("The vectorised kernel") : subjects[sweep->device->kind];
   const KsCrossing *all = (const KsCrossing *)crossings->data;
   g_autofree char *first = crossings->len > 0 ? ks_crossing_dup_label(&all[0]) : dup_range(sweep);
   g_autofree char *last =
@@ -94,8 +113,12 @@ say(const KsSweep *sweep, KsWins wins, GArray *crossings)
 
   g_autofree char *clause = say_who_wins(sweep, wins, crossings);
   /* Translators: %s is a clause such as "The GPU wins above 512 × 512". */
-  return g_strdup_printf(sweep->device->kind == KS_DEVICE_CPU ? _("%s, against one of its threads.")
-                                                              : _("%s, transfers included."),
+  return g_strdup_printf(ran_widened(sweep) ? _("%s, against the kernel as written.")
+                         : sweep->device->kind == KS_DEVICE_CPU
+                             ? _("%s, against one of its threads.")
+                         : find_upper_bound(sweep) != NULL && wins != KS_WINS_NEVER
+                             ? _("%s at best, transfers included.")
+                             : _("%s, transfers included."),
                          clause);
 }
 
@@ -103,7 +126,8 @@ static char *
 dup_rank(const KsSweepPoint *point)
 {
   if (ks_sweep_point_is_verified(point))
-    return ks_samples_describe_rank(&point->device->total, &point->baseline->total);
+    return ks_samples_describe_rank(&point->device->total, &point->baseline->total,
+                                    point->is_upper_bound);
   return g_strdup(point->device == NULL                    ? _("failed")
                   : point->outcome == KS_OUTCOME_DIFFERENT ? _("outputs differ")
                                                            : _("unverified"));
@@ -207,7 +231,7 @@ static void
 name_baselines(KsSheet *sheet, const KsSweep *sweep)
 {
   g_autoptr(GString) names = g_string_new(NULL);
-  gboolean only_pocl = sweep->device->kind != KS_DEVICE_CPU;
+  const KsSweepPoint *bounded = find_upper_bound(sweep);
 
   ks_foreach (KsSweepPoint, point, sweep->points) {
     g_autofree char *name =
@@ -215,20 +239,20 @@ name_baselines(KsSheet *sheet, const KsSweep *sweep)
 
     if (name != NULL && strstr(names->str, name) == NULL) {
       g_string_append_printf(names, "%s%s", names->len > 0 ? "; " : "", name);
-      only_pocl = only_pocl && point->baseline->device->is_pocl;
     }
   }
   if (names->len > 0)
     ks_sheet_remark(
         sheet,
-        sweep->device->kind == KS_DEVICE_CPU
+        ran_widened(sweep) ? _("The chosen device is the CPU with the kernel vectorised, so it is "
+                               "compared with the kernel as written: %s.")
+        : sweep->device->kind == KS_DEVICE_CPU
             ? _("The chosen device is the CPU, so the baseline is one thread of it: %s.")
             : _("The baseline at each size is the fastest CPU result whose outputs "
                 "match: %s."),
         names->str);
-  if (names->len > 0 && only_pocl)
-    ks_sheet_remark(sheet, _("A vectorising CPU runtime, such as Intel’s, may be much faster than "
-                             "PoCL."));
+  if (bounded != NULL)
+    g_ptr_array_insert(sheet->remarks, 0, ks_result_explain_upper_bound(bounded->result));
 }
 
 static void

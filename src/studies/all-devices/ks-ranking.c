@@ -18,6 +18,8 @@ ks_ranking_new(const KsResult *result, GPtrArray *failed)
   ranking->title = g_strdup(result->title);
   ranking->setup = g_strdup(result->setup);
   ranking->lead = result->device;
+  ranking->result = ks_result_copy(result);
+  g_ptr_array_set_size(ranking->result->buffers, 0);
   ranking->changed_nothing = ks_result_has_notice(result, KS_NOTICE_NOTHING_CHANGED);
   ranking->complete = !result->pending;
   ranking->timings = g_ptr_array_new_with_free_func((GDestroyNotify)ks_timing_unref);
@@ -45,6 +47,7 @@ void
 ks_ranking_free(KsRanking *ranking)
 {
   g_free(ranking->title);
+  ks_result_unref(ranking->result);
   g_free(ranking->setup);
   g_ptr_array_unref(ranking->timings);
   g_ptr_array_unref(ranking->notes);

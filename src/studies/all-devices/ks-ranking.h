@@ -12,6 +12,7 @@ typedef struct {
   GPtrArray *notes;   /* sentences: the run's warnings */
   gboolean misses_reference; /* the lead's outputs differ from the user's file */
   gboolean changed_nothing;
+  KsResult *result; /* without its buffers */
   gboolean complete;
 } KsRanking;
 

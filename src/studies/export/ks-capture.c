@@ -106,7 +106,7 @@ ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **
   g_autoptr(KsCapture) capture = g_new0(KsCapture, 1);
   KsRunRequest once = *request;
 
-  capture->device = request->device;
+  capture->device = once.device = ks_device_get_plain(request->device);
   capture->buffers = g_ptr_array_new_with_free_func(buffer_free);
   capture->warnings = g_ptr_array_new_with_free_func(g_free);
   once.purpose = KS_PURPOSE_CAPTURE;

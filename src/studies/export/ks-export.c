@@ -1,6 +1,7 @@
 #include "studies/export/ks-export.h"
 
 #include "base/ks-paths.h"
+#include "model/experiment/ks-experiment-file.h"
 #include "studies/export/ks-project.h"
 
 #include <errno.h>
@@ -26,33 +27,6 @@ check_folder(const char *folder, gboolean replace, GError **error)
   return FALSE;
 }
 
-/* The same for every path to one file; NULL if there is none. */
-static char *
-dup_file_id(const char *path)
-{
-  g_autoptr(GFile) file = g_file_new_for_path(path != NULL ? path : "");
-  g_autoptr(GFileInfo) info = g_file_query_info(file, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL);
-
-  return info != NULL ? g_strdup(g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE))
-                      : NULL;
-}
-
-static gboolean
-is_used_by(const KsExperiment *experiment, const char *path)
-{
-  g_autofree char *id = dup_file_id(path), *source = dup_file_id(experiment->source_path);
-
-  if (id == NULL)
-    return FALSE;
-  ks_foreach (KsBuffer, buffer, experiment->buffers) {
-    g_autofree char *data = dup_file_id(buffer->path), *reference = dup_file_id(buffer->reference);
-
-    if (g_strcmp0(id, data) == 0 || g_strcmp0(id, reference) == 0)
-      return TRUE;
-  }
-  return g_strcmp0(id, source) == 0;
-}
-
 static gboolean
 check_originals(GPtrArray *files, const char *folder, const KsExperiment *experiment,
                 GError **error)
@@ -60,7 +34,7 @@ check_originals(GPtrArray *files, const char *folder, const KsExperiment *experi
   ks_foreach (KsProjectFile, file, files) {
     g_autofree char *path = g_build_filename(folder, file->name, NULL);
 
-    if (is_used_by(experiment, path))
+    if (ks_experiment_reads_file(experiment, path))
       return ks_fail(error, KS_ERROR_FILE,
                      _("The project would replace %s, which this experiment itself reads. Choose "
                        "another folder."),

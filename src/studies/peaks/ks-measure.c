@@ -67,6 +67,8 @@ KsMeasurement *
 ks_measure(const KsDevice *device, KsMeasureFunc on_progress, gpointer data,
            GCancellable *cancellable)
 {
+  device = ks_device_get_plain(device);
+
   KsMeasurement *measurement = g_new0(KsMeasurement, 1);
   g_autoptr(KsWorker) worker = NULL;
 

@@ -74,6 +74,7 @@ ks_sweep_add(KsSweep *sweep, const KsShape *size, const KsResult *result, const 
     point->baseline = ks_timing_ref((KsTiming *)verdict->baseline);
   point->outcome = verdict->outcome;
   point->speedup = verdict->speedup;
+  point->is_upper_bound = verdict->is_upper_bound;
   point->launches_to_win = verdict->launches_to_win;
   return point;
 }

@@ -11,8 +11,9 @@ typedef struct {
   char *failure;               /* why it has no times, or NULL */
   KsResult *result;            /* without its buffers; NULL if it failed */
   KsTiming *device, *baseline; /* NULL if it failed; the baseline may be NULL or unfinished */
-  KsOutcome outcome;           /* these three as in KsVerdict */
+  KsOutcome outcome;           /* these four as in KsVerdict */
   double speedup;
+  gboolean is_upper_bound;
   guint64 launches_to_win;
 } KsSweepPoint;
 

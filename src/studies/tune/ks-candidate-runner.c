@@ -118,6 +118,10 @@ measure(KsCandidateRunner *runner, KsCandidate *candidate, KsSamples *time, GErr
     drop_worker(runner);
   if (!build(runner, variant, error))
     return FALSE;
+  if (!ks_device_run_widen(runner->device_run, variant, plan, error)) {
+    drop_worker(runner);
+    return FALSE;
+  }
 
   g_autoptr(KsOutputs) outputs =
       ks_device_run_execute(runner->device_run, plan, before, runner->timeout, error);

@@ -1,6 +1,7 @@
 #include "studies/tune/ks-tune.h"
 
 #include "base/ks-text.h"
+#include "model/result/ks-verdict.h"
 #include "plan/ks-plan.h"
 #include "run/ks-execute.h"
 #include "run/ks-native-request.h"
@@ -67,10 +68,12 @@ run_first(Tuner *tuner, GError **error)
 {
   KsRunRequest run = tuner->request->run;
   g_autoptr(KsDevice) native = ks_native_device_new(run.devices);
-  g_autoptr(GPtrArray) native_only = g_ptr_array_new();
+  g_autoptr(GPtrArray) references = g_ptr_array_new();
 
   if (*run.experiment->native != '\0')
-    g_ptr_array_add(native_only, native);
+    g_ptr_array_add(references, native);
+  if (run.device->as_written != NULL)
+    g_ptr_array_add(references, run.device->as_written);
   run.purpose = KS_PURPOSE_TIME_BRIEFLY;
   run.on_progress = on_run_progress;
 
@@ -80,7 +83,7 @@ run_first(Tuner *tuner, GError **error)
       !ks_execute(tuner->first, error))
     return FALSE;
   /* One thread of the same CPU is slow, and would be no independent reference. */
-  if (run.device->kind == KS_DEVICE_CPU ? !ks_time_rivals(tuner->first, native_only, error)
+  if (run.device->kind == KS_DEVICE_CPU ? !ks_time_rivals(tuner->first, references, error)
                                         : !ks_time_baselines(tuner->first, error))
     return FALSE;
 
@@ -103,9 +106,10 @@ name_reference(Tuner *tuner)
   const char *name = _("those of the starting point");
 
   ks_foreach (KsTiming, timing, tuner->first->result->baselines) {
-    if (timing->state == KS_TIMING_DONE && (!timing->device->is_native || timing->is_reference)) {
-      name = timing->device->is_native ? _("those of the example’s native C version")
-                                       : _("those of the starting point on the CPU");
+    if (timing->state == KS_TIMING_DONE &&
+        (timing->device->route <= KS_ROUTE_SCALAR || timing->is_reference)) {
+      name = ks_timing_is_on(timing, KS_ROUTE_NATIVE) ? _("those of the example’s native C version")
+                                                      : _("those of the starting point on the CPU");
       break;
     }
   }
@@ -117,14 +121,15 @@ name_reference(Tuner *tuner)
            name);
 }
 
-/* The fastest OpenCL runtime for the CPU that finished the first run, or NULL. */
+/* The fastest route to the CPU, for the kernel itself, that finished the first run, or NULL. */
 static const KsTiming *
 find_opponent(const KsResult *first_run)
 {
   const KsTiming *fastest = NULL;
 
   ks_foreach (KsTiming, timing, first_run->baselines) {
-    if (!timing->device->is_native && timing->state == KS_TIMING_DONE &&
+    if (!ks_timing_is_on(timing, KS_ROUTE_NATIVE) && timing->state == KS_TIMING_DONE &&
+        (!ks_timing_is_on(timing, KS_ROUTE_WIDENED) || ks_timing_is_verified(timing)) &&
         (fastest == NULL || timing->kernel.median < fastest->kernel.median))
       fastest = timing;
   }
@@ -175,6 +180,9 @@ search_both(Tuner *tuner)
     add_note(tuner, _("No OpenCL runtime for the CPU finished the first run, so the CPU baseline "
                       "is not tuned, and keeps the setting that it has."));
 
+  if (opponent != NULL && ks_result_left_vectors_idle(tuner->first->result))
+    add_note(tuner, _("No CPU time here uses vector instructions, so the device is at most as much "
+                      "faster as these times say."));
   tuner->from = FIRST_RUN_SHARE;
   tuner->to = opponent != NULL ? (1 + FIRST_RUN_SHARE) / 2 : 1;
   if (!search(tuner, device, start, NULL))

@@ -1,4 +1,5 @@
 /* Where the program runs: distribution, sandbox, job, variables and kernel modules. */
+#include "base/ks-platform.h"
 #include "machine/system/linux/ks-linux.h"
 
 #include <sys/utsname.h>
@@ -114,11 +115,11 @@ ks_system_describe(void)
   const char *conda = g_getenv("CONDA_PREFIX");
   gboolean is_wsl = kernel != NULL &&
                     g_regex_match_simple("microsoft", kernel, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-  json_t *system =
-      json_pack("{ss si sb sb sb ss ss so}", "os", "linux", "threads", (int)g_get_num_processors(),
-                "is_root", geteuid() == 0, "flatpak", exists("/.flatpak-info"), "wsl", is_wsl,
-                "container", recognize(containers), "scheduler", recognize(schedulers), "conda",
-                ks_json_text(conda != NULL ? conda : ""));
+  json_t *system = json_pack("{ss si sb sb sb ss ss so}", "os", "linux", "threads",
+                             (int)ks_platform_count_usable_threads(), "is_root", geteuid() == 0,
+                             "flatpak", exists("/.flatpak-info"), "wsl", is_wsl, "container",
+                             recognize(containers), "scheduler", recognize(schedulers), "conda",
+                             ks_json_text(conda != NULL ? conda : ""));
   struct utsname names;
 
   take_text(system, "cpu", extract("^model name\\s*: *(.*)$", cpus));

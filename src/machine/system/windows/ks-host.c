@@ -1,4 +1,5 @@
 /* Windows itself: its version, the processor, the watchdog and the compatibility pack. */
+#include "base/ks-platform.h"
 #include "machine/system/windows/ks-windows.h"
 
 #define WATCHDOG_KEY L"SYSTEM\\CurrentControlSet\\Control\\GraphicsDrivers"
@@ -50,9 +51,9 @@ json_t *
 ks_system_describe(void)
 {
   json_t *distribution = json_pack("{ss}", "id", "windows");
-  json_t *system =
-      json_pack("{ss si so so}", "os", "windows", "threads", (int)g_get_num_processors(),
-                "distribution", distribution, "watchdog", read_watchdog());
+  json_t *system = json_pack("{ss si so so}", "os", "windows", "threads",
+                             (int)ks_platform_count_usable_threads(), "distribution", distribution,
+                             "watchdog", read_watchdog());
 
   ks_windows_take_text(distribution, "name", g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME));
   ks_windows_take_text(system, "arch", g_strdup(g_getenv("PROCESSOR_ARCHITECTURE")));

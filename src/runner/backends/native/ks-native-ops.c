@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include <omp.h>
+
 /* A worker runs one native version, and keeps its memory to the end. */
 static struct {
   const KsNative *native;
@@ -83,6 +85,8 @@ ks_op_execute_native(const json_t *args, GError **error)
 {
   const char *name = ks_json_get_text(args, "name");
   int threads = 0;
+
+  omp_set_num_threads(MIN(omp_get_max_threads(), (int)ks_platform_count_usable_threads()));
 
   session.native = ks_native_find(name);
   if (session.native == NULL)

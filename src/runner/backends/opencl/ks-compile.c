@@ -27,11 +27,16 @@ prepare_drivers(const json_t *args)
 
     g_setenv("OCLGRIND_LOG", log, TRUE);
   }
-  if (ks_json_get_bool(args, "one_thread")) {
-    g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
-    g_setenv("POCL_CPU_MAX_CU_COUNT", "1", TRUE);
-    ks_platform_use_one_core();
+  /* PoCL would start a thread for every core, even for those that we may not use. */
+  ks_session.threads = ks_json_get_int(args, "threads");
+  if (ks_session.threads > 0) {
+    g_autofree char *count = g_strdup_printf("%u", ks_session.threads);
+
+    g_setenv("POCL_MAX_PTHREAD_COUNT", count, TRUE);
+    g_setenv("POCL_CPU_MAX_CU_COUNT", count, TRUE);
   }
+  if (ks_json_get_bool(args, "one_thread"))
+    ks_platform_use_one_core();
 }
 
 gboolean
@@ -149,7 +154,7 @@ ks_op_build(const json_t *args, GError **error)
   g_autofree char *log = read_log(ks_session.program);
   program->built = status == CL_SUCCESS;
   ks_build_log_parse(program, log, ks_cl_error_name(status));
-  if (program->built && !ks_reflect(program, error))
+  if (program->built && !ks_json_get_bool(args, "skips_signatures") && !ks_reflect(program, error))
     return NULL;
   return json_pack("{so so sb sf sf}", "program", ks_program_to_json(program), "abilities",
                    describe_abilities(), "lacks_types", ks_session.lacks_types, "context",

@@ -79,14 +79,19 @@ ks_launch_add(const json_t *description, GError **error)
   launch->changing = g_array_new(FALSE, FALSE, sizeof(ChangingArg));
   launch->by_round = decode_rounds(description);
   ks_when_parse(ks_json_get_text(description, "when"), &launch->when);
+  launch->tiling = ks_tiling_from_json(json_object_get(description, "widened"));
+  launch->n_args = json_array_size(json_object_get(description, "args"));
   launch->n_axes = MIN(json_array_size(global), 3);
   for (i = 0; i < launch->n_axes; i++) {
     launch->global[i] = json_integer_value(json_array_get(global, i));
     launch->local[i] = json_integer_value(json_array_get(local, i));
   }
 
-  g_autofree char *renamed = g_strconcat(KS_POCL_PREFIX, launch->name, NULL);
-  if ((launch->kernel = ks_cl.CreateKernel(ks_session.program, launch->name, &status)) == NULL)
+  const char *name = launch->tiling.lanes > 0
+                         ? ks_json_get_text(json_object_get(description, "widened"), "kernel")
+                         : launch->name;
+  g_autofree char *renamed = g_strconcat(KS_POCL_PREFIX, name, NULL);
+  if ((launch->kernel = ks_cl.CreateKernel(ks_session.program, name, &status)) == NULL)
     launch->kernel = ks_cl.CreateKernel(ks_session.program, renamed, &status);
   if (!ks_cl_check(status, "clCreateKernel", error))
     return FALSE;
@@ -214,6 +219,39 @@ prepare_round(KsLaunch *launch, gsize round)
   return status;
 }
 
+static cl_int
+enqueue_tiles(const KsLaunch *launch, cl_event *event)
+{
+  guint64 work[4] = {1, 1, 1, launch->n_axes}, local[3] = {0}, tile[4] = {0};
+  size_t n_tiles[3];
+
+  for (guint axis = 0; axis < launch->n_axes; axis++) {
+    work[axis] = launch->global[axis];
+    local[axis] = launch->local[axis];
+  }
+  ks_tiling_choose(&launch->tiling, work, local, ks_session.threads, tile);
+  for (guint axis = 0; axis < 3; axis++)
+    n_tiles[axis] = (work[axis] + tile[axis] - 1) / tile[axis];
+
+  cl_int status = ks_cl.SetKernelArg(launch->kernel, launch->n_args, sizeof work, work);
+  if (status == CL_SUCCESS)
+    status = ks_cl.SetKernelArg(launch->kernel, launch->n_args + 1, sizeof tile, tile);
+  if (status == CL_SUCCESS)
+    status = ks_cl.EnqueueNDRangeKernel(ks_session.queue, launch->kernel, 3, NULL, n_tiles,
+                                        (size_t[]){1, 1, 1}, 0, NULL, event);
+  return status;
+}
+
+static cl_int
+enqueue(const KsLaunch *launch, cl_event *event)
+{
+  if (launch->tiling.lanes > 0)
+    return enqueue_tiles(launch, event);
+  return ks_cl.EnqueueNDRangeKernel(ks_session.queue, launch->kernel, launch->n_axes, NULL,
+                                    launch->global, launch->local[0] > 0 ? launch->local : NULL, 0,
+                                    NULL, event);
+}
+
 static gboolean
 enqueue_steps(KsWhen when, guint round, gboolean announce, GArray *queue, GError **error)
 {
@@ -225,9 +263,7 @@ enqueue_steps(KsWhen when, guint round, gboolean announce, GArray *queue, GError
 
     cl_int status = prepare_round(launch, round);
     if (status == CL_SUCCESS)
-      status = ks_cl.EnqueueNDRangeKernel(
-          ks_session.queue, launch->kernel, launch->n_axes, NULL, launch->global,
-          launch->local[0] > 0 ? launch->local : NULL, 0, NULL, &queued.event);
+      status = enqueue(launch, &queued.event);
     if (status != CL_SUCCESS)
       return fail_launch(launch, status, error);
     g_array_append_val(queue, queued);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/experiment/ks-experiment.h"
+#include "runner/backends/opencl/ks-tiling.h"
 #include "runner/backends/opencl/loader/ks-cl.h"
 
 typedef struct {
@@ -9,7 +10,8 @@ typedef struct {
   cl_kernel kernel;
   KsWhen when;
   GArray *changing; /* the arguments that are set anew for each launch */
-  cl_uint n_axes;
+  cl_uint n_args, n_axes;
+  KsTiling tiling;
   size_t global[3], local[3];
   size_t *by_round; /* `global` and `local` for each round, or NULL */
   double seconds;   /* event time in the last execution, over all rounds */

@@ -6,6 +6,7 @@
 typedef struct {
   cl_device_id device;
   gboolean is_cpu;
+  guint threads;         /* of a CPU; otherwise 0 */
   gboolean is_simulated; /* by Oclgrind, for a check */
   gboolean runs_nothing; /* not even the kernel that measures types, so then: */
   gboolean lacks_types;

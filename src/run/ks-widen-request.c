@@ -1,0 +1,74 @@
+#include "run/ks-widen-request.h"
+
+#include "ipc/ks-worker.h"
+#include "source/ks-include-expander.h"
+
+#define WIDEN_TIMEOUT 60.0
+
+/* Along each axis, the largest in any round. `first` is where a round's sizes begin. */
+static json_t *
+describe_sizes(const KsPlanStep *step, const gsize *usual, guint first)
+{
+  const gsize *rounds = step->by_round != NULL ? (const gsize *)step->by_round->data : NULL;
+  json_t *sizes = json_array();
+
+  for (guint axis = 0; axis < 3; axis++) {
+    gsize largest = axis < step->n_axes ? usual[axis] : MIN(usual[0], 1);
+
+    for (gsize i = first + axis;
+         rounds != NULL && axis < step->n_axes && i < step->by_round->len / sizeof *rounds; i += 6)
+      largest = MAX(largest, rounds[i]);
+    json_array_append_new(sizes, json_integer((json_int_t)largest));
+  }
+  return sizes;
+}
+
+static json_t *
+describe(const KsExperiment *experiment, const KsExpandedSource *expanded, const KsPlan *plan)
+{
+  g_autofree char *folder =
+      experiment->source_path != NULL ? g_path_get_dirname(experiment->source_path) : g_strdup("");
+  gboolean has_large_buffers = FALSE;
+  json_t *steps = json_array();
+
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers)
+    has_large_buffers |= buffer->bytes > G_MAXINT32;
+  ks_foreach (KsPlanStep, step, plan->steps)
+    json_array_append_new(steps, json_pack("{so so so}", "kernel", ks_json_text(step->kernel->name),
+                                           "global", describe_sizes(step, step->global, 0), "local",
+                                           describe_sizes(step, step->local, 3)));
+  return json_pack("{so so so sb so}", "source", ks_json_text(expanded->text), "options",
+                   ks_json_text(expanded->options), "folder", ks_json_path(folder), "large_buffers",
+                   has_large_buffers, "steps", steps);
+}
+
+json_t *
+ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, error);
+  g_autoptr(KsWorker) worker = expanded != NULL ? ks_worker_new(NULL, error) : NULL;
+  g_autoptr(GError) cause = NULL;
+
+  if (worker == NULL)
+    return NULL;
+
+  g_autoptr(json_t) reply = ks_worker_call(worker, "widen", describe(experiment, expanded, plan),
+                                           WIDEN_TIMEOUT, NULL, NULL, cancellable, &cause);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return NULL;
+  if (reply == NULL)
+    return ks_fail_null(error, KS_ERROR_BUILD,
+                        _("The kernel was not vectorised: the helper process stopped (%s)."),
+                        cause->message);
+  if (json_object_get(reply, "obstacle") == NULL)
+    return g_steal_pointer(&reply);
+
+  const char *obstacle = ks_json_get_text(reply, "obstacle");
+  if (ks_json_get_int(reply, "line") <= 0)
+    return ks_fail_null(error, KS_ERROR_BUILD, _("The kernel was not vectorised: %s."), obstacle);
+
+  KsOrigin origin = ks_expanded_source_locate(expanded, ks_json_get_int(reply, "line"));
+  return ks_fail_null(error, KS_ERROR_BUILD, _("The kernel was not vectorised: %s (%s, line %u)."),
+                      obstacle, origin.file, origin.line);
+}
