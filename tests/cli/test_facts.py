@@ -311,7 +311,7 @@ def test_bad_snapshots_are_refused(facts, tool, tmp_path):
     file = tmp_path / "a.kssnap"
     good = json.loads(file.read_text())
     for text, cause in [
-        (json.dumps(good | {"version": 2}), "later version"),
+        (json.dumps(good | {"version": 99}), "later version"),
         (json.dumps(good | {"drivers": [3]}), "damaged"),
         (json.dumps(good | {"drivers": [{}] * 600}), "damaged"),
         (json.dumps(good)[:-9], "damaged"),

@@ -123,7 +123,7 @@ def test_the_csv_has_every_sample_and_no_formula(report, saved, tmp_path, title,
 @pytest.mark.parametrize(
     ("place", "value", "complaint"),
     [
-        ("version", 2, "later version"),
+        ("version", 99, "later version"),
         ("format", "other", "not a saved result"),
         ("device", None, "“device”"),
         ("time", "noon", "“time”"),

@@ -47,7 +47,6 @@ def test_prime_size_and_the_figures(run, tmp_path):
     assert timing["steps"][0]["global"] == [1009]
     assert timing["bytes_up"] == timing["bytes_down"] == 0, "a CPU is charged no copies"
     assert timing["kernel"]["median"] == pytest.approx(np.median(timing["kernel"]["samples"]))
-    assert result["baselines"][0]["threads"] == 1
     assert "<svg" in (tmp_path / "chart.svg").read_text()
 
 

@@ -147,7 +147,7 @@ def test_no_worker_or_file_outlives_a_killed_program(cli, tmp_path):
     with subprocess.Popen(
         command, cwd=tmp_path, env=cli.environment | {"TMPDIR": str(scratch)}
     ) as program:
-        wait_until(lambda: any(scratch.glob("kernelscope-*/**/k.so")))
+        wait_until(lambda: any(scratch.glob("kernelscope-*/**/*k.so")))
         assert live_workers(scratch)
         program.kill()
 

@@ -29,7 +29,7 @@ def vendors(tmp_path, build_dir, cli):
 def test_only_inputs_go_up_and_only_outputs_come_down(cli, vendors, tmp_path):
     (vendors / "cpu.icd").write_text("libpocl.so.2\n")
     result = cli.json("run", "k.cl", *ARGS, *SIZES, "--save", "out=out.npy")
-    gpu, (cpu,) = result["device"], result["baselines"]
+    gpu, cpu = result["device"], result["baselines"][result["verdict"]["baseline"]]
 
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), 2 * np.arange(1000) + 5)
     assert (gpu["name"], cpu["kind"]) == ("Pretend GPU", "cpu")

@@ -126,7 +126,7 @@ def test_a_size_that_cannot_vary_is_refused(cli, kernel):
 def test_all_devices_get_the_same_size(cli, kernel, tmp_path):
     lineup = cli.json("all-devices", "sobel-edges", "--arg=size=64 + device.is_gpu", "--csv=a.csv")
 
-    assert sorted(device["kind"] for device in lineup["devices"]) == ["cpu", "cpu", "gpu"]
+    assert sorted(device["kind"] for device in lineup["devices"]) == 3 * ["cpu"] + ["gpu"]
     assert {device["outputs"] for device in lineup["devices"]} == {"match"}
     assert {c["count"] for d in lineup["devices"] for c in d["comparisons"]} == {65 * 65}
     times = [device["total"]["median"] for device in lineup["devices"]]
@@ -138,7 +138,8 @@ def test_the_chosen_device_may_crash_while_the_others_run(cli, kernel):
     lineup = cli.json("all-devices", *kernel(on_gpu(CRASH)))
 
     assert [(d["kind"], d["outputs"]) for d in lineup["devices"]] == [
-        ("cpu", "unverified"),
+        ("cpu", "match"),
+        ("cpu", "match"),
         ("gpu", "failed"),
     ]
 

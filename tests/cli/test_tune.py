@@ -42,7 +42,8 @@ def best(search):
 
 
 def test_each_fault_is_one_row_and_a_fast_wrong_candidate_loses(cli):
-    (search,) = tune(cli, "k.cl", *DATA, "--try", "MODE=4,5,6,7,8,3,9", "--timeout", 2)
+    tries = "--try=MODE=4,5,6,7,8,3,9"
+    (search,) = tune(cli, "k.cl", *DATA, tries, "--timeout=2", "--device=pocl")
     rows = by("MODE", search)
 
     assert best(search) == {"MODE": "3"} and search["finished"]
@@ -65,7 +66,7 @@ def test_the_cpu_keeps_its_own_best_setting_in_later_runs(cli, with_gpu):
     assert (best(gpu), best(cpu)) == ({"MODE": "2"}, {"MODE": "3"})
 
     result = cli.json("run", "t.ksexp", "--save-experiment", "again.ksexp")
-    (notice,) = (n for n in result["notices"] if n["code"] == "cpu-setting")
+    notice = next(n for n in result["notices"] if n["code"] == "cpu-setting")
     assert "MODE = 3" in notice["text"]
     slow = by("MODE", cpu)["2"]["time"]["median"]
     assert min(result["baselines"][0]["kernel"]["samples"]) < slow / 3

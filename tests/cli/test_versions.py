@@ -1,4 +1,4 @@
-"""Files of version 1 go on opening; a later version's are refused, and never written over."""
+"""Files of each version go on opening; a later version's are refused, and never written over."""
 
 import pytest
 from programs import ROOT
@@ -27,13 +27,22 @@ def test_a_snapshot_of_version_1_gives_its_diagnosis(cli):
     assert (finding["code"], finding["fix"]) == ("icd-missing", "register-nvidia-918170")
 
 
+def test_version_2_knows_the_vectorised_route(cli):
+    tree = cli.json("doctor", "--snapshot", DATA / "version-2.kssnap")["tree"]
+    result = cli.json("report", DATA / "version-2.ksresult")
+
+    assert [row["name"] for row in tree[1]["children"]] == ["PoCL 5.0", "PoCL 5.0, vectorised"]
+    assert result["baselines"][result["verdict"]["baseline"]]["vector_unit"] == "AVX-512"
+    assert not result["verdict"]["upper_bound"]
+
+
 @pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["plain", "byte-order-mark"])
 @pytest.mark.parametrize(
     ("suffix", "command"), [(suffix, c) for suffix in COMMANDS for c in COMMANDS[suffix]]
 )
 def test_a_later_version_is_refused_and_left_alone(cli, tmp_path, suffix, command, mark):
     text = (DATA / f"version-1.{suffix}").read_text()
-    text = mark + text.replace("version=1", "version=2").replace('"version": 1', '"version": 2', 1)
+    text = mark + text.replace("version=1", "version=9").replace('"version": 1', '"version": 9', 1)
     later = tmp_path / f"later.{suffix}"
     later.write_text(text)
 

@@ -230,7 +230,7 @@ main(int argc, char **argv)
 
   g_autoptr(GPtrArray) devices = ks_scan_devices("cpu", NULL, NULL, &error);
   g_assert_no_error(error);
-  KsDevice *device = ks_devices_find(devices, "cpu", &error);
+  KsDevice *device = ks_devices_find(devices, "pocl", &error);
   g_assert_no_error(error);
 
   check_nothing_is_left(G_MAXSIZE);

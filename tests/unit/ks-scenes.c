@@ -21,7 +21,10 @@ timing_new(const char *runtime, guint threads, double total, double kernel)
   device->name = g_strdup(threads > 0 ? "Intel Xeon Platinum 8480+" : "NVIDIA H200");
   device->runtime = g_strdup(runtime);
   device->driver_version = g_strdup(threads > 0 ? "1.0" : "580.159");
-  device->is_pocl = g_str_has_prefix(runtime, "PoCL");
+  if (g_str_has_prefix(runtime, "PoCL")) {
+    device->platform = g_strdup(KS_POCL_PLATFORM);
+    device->route = g_str_has_suffix(runtime, "vectorised") ? KS_ROUTE_WIDENED : KS_ROUTE_SCALAR;
+  }
   device->environment = g_strsplit("OCL_ICD_VENDORS=/home/patient/vendors", " ", -1);
 
   KsTiming *timing = ks_timing_new(device, threads);
@@ -156,19 +159,19 @@ scene_new(const char *name)
   add_data(result);
   result->pending = g_str_equal(name, "pending");
   if (g_str_equal(name, "wins")) {
-    scene_add_baseline(result, "PoCL 3.1", 16, 2.6);
+    scene_add_baseline(result, "PoCL 3.1, vectorised", 16, 2.6);
   } else if (g_str_equal(name, "loses")) {
-    scene_add_baseline(result, "PoCL 3.1", 16, 0.012);
+    scene_add_baseline(result, "PoCL 3.1, vectorised", 16, 0.012);
     scene_add_baseline(result, "Intel OpenCL", 16, 0.006);
   } else if (g_str_equal(name, "even")) {
     scene_add_baseline(result, "Intel OpenCL", 16, 2.05e-3);
   } else if (g_str_equal(name, "differs")) {
-    scene_add_mismatch(scene_add_baseline(result, "PoCL 3.1", 16, 0.05)->comparisons);
+    scene_add_mismatch(scene_add_baseline(result, "PoCL 3.1, vectorised", 16, 0.05)->comparisons);
     ks_result_add_notice(result, KS_SEVERITY_WARNING, "test", "A warning about <b>“in”</b>.");
     result->printed = g_strdup("item 0\nitem \xff\n");
     result->printed_dropped = 2048;
   } else if (g_str_equal(name, "stopped")) {
-    scene_add_stopped(result, "PoCL 3.1", 30);
+    scene_add_stopped(result, "PoCL 3.1, vectorised", 30);
   } else if (g_str_equal(name, "cpu")) {
     scene_add_baseline(result, "PoCL 3.1", 1, 0.25);
   }

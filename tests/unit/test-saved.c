@@ -198,7 +198,7 @@ test_history_keeps_a_later_versions_run(void)
   g_autofree char *oldest = g_build_filename(folder, "19000101-000000-000000.ksresult", NULL);
 
   g_mkdir_with_parents(folder, 0700);
-  g_file_set_contents(oldest, "{\"format\": \"kernelscope-result\", \"version\": 2}", -1, NULL);
+  g_file_set_contents(oldest, "{\"format\": \"kernelscope-result\", \"version\": 99}", -1, NULL);
   overfill_history();
   g_assert_true(g_file_test(oldest, G_FILE_TEST_EXISTS));
   g_assert_true(ks_history_clear(NULL));

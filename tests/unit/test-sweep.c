@@ -26,10 +26,11 @@ sweep_of(const char *letters, gboolean on_cpu)
 
   for (gsize i = 0; letters[i] != '\0'; i++) {
     g_autoptr(KsResult) result = on_cpu ? scene_on_cpu(3) : scene_on_gpu(1, 1, 1);
-    KsTiming *baseline = scene_add_baseline(result, "PoCL 3.1", on_cpu ? 1 : 16,
-                                            letters[i] == 'w'   ? 6
-                                            : letters[i] == 'l' ? 1.5
-                                                                : 3);
+    KsTiming *baseline =
+        scene_add_baseline(result, on_cpu ? "PoCL 3.1" : "PoCL 3.1, vectorised", on_cpu ? 1 : 16,
+                           letters[i] == 'w'   ? 6
+                           : letters[i] == 'l' ? 1.5
+                                               : 3);
 
     if (letters[i] == 'd')
       scene_add_mismatch(baseline->comparisons);
@@ -66,6 +67,20 @@ test_sentences(void)
 }
 
 static void
+test_idle_vector_units_make_a_bound(void)
+{
+  g_autoptr(KsResult) result = scene_on_gpu(1, 1, 1);
+  g_autoptr(KsSweep) sweep = NULL;
+
+  scene_add_baseline(result, "PoCL 3.1", 16, 6);
+  add_size(&sweep, 64, result);
+
+  g_autoptr(KsSheet) sheet = ks_sweep_describe(sweep);
+  g_assert_nonnull(strstr(sheet->sentence, "at best"));
+  g_assert_nonnull(strstr(sheet->remarks->pdata[0], "vector units were idle"));
+}
+
+static void
 test_cpu_is_no_gpu(void)
 {
   g_autoptr(KsSweep) sweep = sweep_of("lw", TRUE);
@@ -96,7 +111,7 @@ test_launches(void)
     double transfer = g_rand_double_range(random, 10, 500);
     g_autoptr(KsResult) result = scene_on_gpu(transfer, 1, transfer);
     const KsTiming *cpu =
-        scene_add_baseline(result, "PoCL 3.1", 16, g_rand_double_range(random, 2, 15));
+        scene_add_baseline(result, "PoCL 3.1, vectorised", 16, g_rand_double_range(random, 2, 15));
     g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
     double lag = result->device->total.median - cpu->total.median;
     guint64 launches = 1;
@@ -110,7 +125,7 @@ test_launches(void)
   }
 
   g_autoptr(KsResult) hopeless = scene_on_gpu(1, 5, 1);
-  scene_add_baseline(hopeless, "PoCL 3.1", 16, 2);
+  scene_add_baseline(hopeless, "PoCL 3.1, vectorised", 16, 2);
   g_autoptr(KsVerdict) verdict = ks_verdict_new(hopeless);
   g_assert_cmpuint(verdict->launches_to_win, ==, 0);
 }
@@ -224,5 +239,6 @@ main(int argc, char **argv)
   g_test_add_func("/sweep/crop", test_crop);
   g_test_add_func("/sweep/csv-text", test_csv_text);
   g_test_add_func("/sweep/chart", test_chart);
+  g_test_add_func("/sweep/upper-bound", test_idle_vector_units_make_a_bound);
   return g_test_run();
 }

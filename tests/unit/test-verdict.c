@@ -43,7 +43,7 @@ test_quartiles(void)
 {
   static const double values[] = {9, 1, 4, 100, 2, 7};
   g_autoptr(KsResult) result = gpu();
-  KsSamples *samples = &scene_add_stopped(result, "PoCL 3.1", 0)->total;
+  KsSamples *samples = &scene_add_stopped(result, "PoCL 3.1, vectorised", 0)->total;
 
   for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
     ks_samples_add(samples, values[i]);
@@ -82,7 +82,7 @@ test_fastest_that_verifies(void)
   g_assert_true(says(verdict, "Intel (16 threads)"));
   g_assert_true(says(verdict, "Wrong (16 threads) was left out"));
   g_assert_true(says(verdict, "For a single run"));
-  g_assert_false(says(verdict, "PoCL alone"));
+  g_assert_false(says(verdict, "vector units were idle"));
   g_assert_false(says(verdict, "Only"));
 }
 
@@ -95,12 +95,14 @@ test_pocl_alone(void)
   scene_add_baseline(result, "Intel", 16, 0)->state = KS_TIMING_FAILED;
 
   g_autoptr(KsVerdict) alone = ks_verdict_new(result);
-  g_assert_true(says(alone, "PoCL alone"));
+  g_autofree char *sentence = ks_verdict_dup_sentence(alone);
+  g_assert_true(g_str_has_prefix(sentence, "At most "));
+  g_assert_true(says(alone, "vector units were idle"));
   g_assert_true(says(alone, "Intel (16 threads) could not serve"));
 
   scene_add_baseline(result, "Slower", 16, 2);
   g_autoptr(KsVerdict) best_of_two = ks_verdict_new(result);
-  g_assert_false(says(best_of_two, "PoCL alone"));
+  g_assert_false(says(best_of_two, "vector units were idle"));
 }
 
 static void
@@ -139,7 +141,7 @@ test_stopped(void)
   static const char unknown[] = "2.00 ms on NVIDIA H200, transfers included; the baseline was "
                                 "stopped, so the speedup is unknown.";
   g_autoptr(KsResult) result = gpu();
-  KsTiming *baseline = scene_add_stopped(result, "PoCL 3.1", 0);
+  KsTiming *baseline = scene_add_stopped(result, "PoCL 3.1, vectorised", 0);
 
   g_free(judged(result, KS_OUTCOME_UNVERIFIED, unknown));
 
@@ -278,7 +280,7 @@ test_json(void)
   const json_t *baseline =
       json_array_get(json_object_get(document, "baselines"), ks_json_get_int(verdict, "baseline"));
 
-  g_assert_cmpint(ks_json_get_int(document, "version"), ==, 1);
+  g_assert_cmpint(ks_json_get_int(document, "version"), ==, 2);
   g_assert_cmpstr(ks_json_get_text(verdict, "outcome"), ==, "slower");
   g_assert_cmpfloat_with_epsilon(ks_json_get_number(verdict, "speedup"), 6 / 15.23, 1e-9);
   g_assert_cmpstr(ks_json_get_text(baseline, "runtime"), ==, "Intel OpenCL");

@@ -33,7 +33,7 @@ set_up(Fixture *self, gconstpointer crashes_if)
   self->run = (KsRunRequest){experiment, ks_inputs_new(), .purpose = KS_PURPOSE_TIME_BRIEFLY};
   self->run.devices = ks_scan_devices("cpu", NULL, NULL, NULL);
   g_assert_nonnull(self->run.devices);
-  self->run.device = ks_devices_find(self->run.devices, "cpu", NULL);
+  self->run.device = ks_devices_find(self->run.devices, "pocl", NULL);
   self->run.device->watchdog = SHORT;
 }
 

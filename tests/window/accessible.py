@@ -165,7 +165,7 @@ class Node:
         if not self.has_state("sensitive"):
             return False
         for index, (name, *_) in enumerate(self.call("Action.GetActions") or []):
-            if name in ("Click", "Toggle"):
+            if name in ("Click", "Toggle", "Activate"):
                 return bool(self.call("Action.DoAction", "(i)", index))
         # Menu buttons and drop-down lists hold the real button inside them.
         inner = next((child for child in self.children if child.role in PRESSABLE), None)

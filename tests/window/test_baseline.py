@@ -29,3 +29,15 @@ def test_the_devices_times_show_at_once_and_the_baseline_can_be_skipped(
     window.click(re.compile("^Skip"), "button")
     window.wait_text("was skipped")
     window.find("Run", "button")
+
+
+def test_the_vectorised_kernel_can_be_read(window, tmp_path):
+    (tmp_path / "k.cl").write_text(
+        "__kernel void k(__global int *out) { out[get_global_id(0)] = 7; }"
+    )
+    window.start("k.cl")
+    window.click("Run", "button")
+
+    window.wait_text("vectorised (than )?as written")
+    window.click("The vectorised kernel", "button")
+    window.wait_text("The kernels, vectorised")

@@ -48,7 +48,7 @@ def test_opens_presents_and_exports_a_saved_result(window, saved, history):
 
 
 def test_refuses_a_later_version(window, saved, tmp_path):
-    (tmp_path / "new.ksresult").write_text(json.dumps(saved | {"version": 2}))
+    (tmp_path / "new.ksresult").write_text(json.dumps(saved | {"version": 99}))
     window.start()
     window.key("ctrl+o")
     window.choose_file("new.ksresult")
