@@ -124,7 +124,7 @@ explain_contender(GPtrArray *remarks, const KsTiming *timing, const KsVerdict *v
 
   /* An upper bound has said why, and one that had lost needs no word. */
   if ((verdict->is_upper_bound && ks_timing_is_on(timing, KS_ROUTE_WIDENED)) ||
-      (verdict->speedup > 0 && timing->state == KS_TIMING_TIMED_OUT &&
+      (verdict->speedup > 0 && verdict->baseline != NULL && timing->state == KS_TIMING_TIMED_OUT &&
        timing->at_least > verdict->baseline->total.median))
     return;
 

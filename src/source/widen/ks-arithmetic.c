@@ -196,7 +196,8 @@ write_rearrangement(const Site *site, KsOpcode opcode)
     guint chosen = MAX(ks_llvm.GetMaskValue(site->value, site->part), 0),
           count = ks_ir_count_parts(first);
 
-    return ks_widener_use(self, chosen < count ? first : second, chosen % count, site->wide);
+    return ks_widener_use(self, chosen < count ? first : second,
+                          chosen < count ? chosen : chosen - count, site->wide);
   }
 
   KsValue *index = ks_ir_operand(site->value, opcode == KS_IR_INSERT_ELEMENT ? 2 : 1);
