@@ -4,6 +4,7 @@
 #include "base/ks-platform.h"
 
 #include <locale.h>
+#include <stdio.h>
 
 typedef struct {
   GPtrArray *choices;
@@ -76,6 +77,20 @@ ks_error_set_buffer(GError *error, const char *name)
     ks_set_string(&ks_error_get_private(error)->buffer, name);
 }
 
+/* On stdout they would land in the middle of the JSON. GLib's own switch for that must come before
+ * any thread, and on Windows GIO starts one as it loads. */
+static void
+log_to_stderr(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  const GLogField fields[] = {{"GLIB_DOMAIN", domain, -1}, {"MESSAGE", message, -1}};
+
+  if (g_log_writer_default_would_drop(level, domain))
+    return;
+
+  g_autofree char *line = g_log_writer_format_fields(level, fields, G_N_ELEMENTS(fields), FALSE);
+  fprintf(stderr, "%s\n", line);
+}
+
 void
 ks_init(void)
 {
@@ -85,8 +100,7 @@ ks_init(void)
   bindtextdomain(GETTEXT_PACKAGE, locale_folder);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
-  /* Debugging messages would otherwise land in the middle of the JSON. */
-  g_log_writer_default_set_use_stderr(TRUE);
+  g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, log_to_stderr, NULL);
   ks_platform_init();
 }
 
