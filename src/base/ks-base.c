@@ -77,8 +77,8 @@ ks_error_set_buffer(GError *error, const char *name)
     ks_set_string(&ks_error_get_private(error)->buffer, name);
 }
 
-/* On stdout they would land in the middle of the JSON. GLib's own switch for that must come before
- * any thread, and on Windows GIO starts one as it loads. */
+/* Debugging messages on stdout would land in the middle of the JSON. GLib's own switch for that
+ * must come before any thread, and on Windows GIO starts one as it loads. */
 static void
 log_to_stderr(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
 {
@@ -100,7 +100,7 @@ ks_init(void)
   bindtextdomain(GETTEXT_PACKAGE, locale_folder);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
-  g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, log_to_stderr, NULL);
+  g_log_set_default_handler(log_to_stderr, NULL);
   ks_platform_init();
 }
 
