@@ -5,7 +5,10 @@
 // A work-group copies a tile into local memory. A work-item then filters ROWS pixels of a column,
 // which gives the device independent work to overlap.
 
-#define WIDE 32
+#ifndef GROUP_LIMIT // the most work-items that the device allows in a group
+#define GROUP_LIMIT 1024
+#endif
+#define WIDE (GROUP_LIMIT < 128 ? GROUP_LIMIT / 4 : 32)
 #define TALL (4 * ROWS)
 
 __kernel __attribute__((reqd_work_group_size(WIDE, 4, 1)))

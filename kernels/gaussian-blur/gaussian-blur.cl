@@ -4,6 +4,10 @@
 //
 // RADIUS is the filter's reach, GROUP the width of a tile with its margins, and ROWS its height.
 
+#ifndef GROUP_LIMIT // the most work-items that the device allows in a group
+#define GROUP_LIMIT 1024
+#endif
+#define ITEMS (GROUP < GROUP_LIMIT ? GROUP : GROUP_LIMIT)
 #define MARGIN ((RADIUS + 3) / 4 * 4)
 #define COLUMNS (GROUP - 2 * MARGIN)
 #if COLUMNS < 4
@@ -35,7 +39,7 @@ static float blur_at(const float *centre, const float *weights)
     return sum;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void blur_slices(__global const float *restrict image, __global float *restrict blurred,
                  const int width, const int height, const float sigma)
 {
@@ -45,19 +49,25 @@ void blur_slices(__global const float *restrict image, __global float *restrict 
     const size_t slice = get_group_id(2) * width * height;
     float weights[RADIUS + 1], column[ROWS + 2 * RADIUS];
 
-    // Down the columns: each work-item holds one in registers.
-    __global const float *source = image + slice + clamp(left - MARGIN + lane, 0, width - 1);
+    // Down the columns: each work-item holds one in registers. A small group takes them in turns.
+    for (int turn = 0; turn < (GROUP + ITEMS - 1) / ITEMS; turn++) {
+        const int x = turn * ITEMS + lane;
+        __global const float *source = image + slice + clamp(left - MARGIN + x, 0, width - 1);
+
+        if (GROUP % ITEMS != 0 && x >= GROUP)
+            break;
 #pragma unroll
-    for (int y = 0; y < ROWS + 2 * RADIUS; y++)
-        column[y] = source[(long)clamp(top + y - RADIUS, 0, height - 1) * width];
-    make_weights(weights, sigma);
+        for (int y = 0; y < ROWS + 2 * RADIUS; y++)
+            column[y] = source[(long)clamp(top + y - RADIUS, 0, height - 1) * width];
+        make_weights(weights, sigma);
 #pragma unroll
-    for (int y = 0; y < ROWS; y++)
-        ((__local float *)tile[y])[lane] = blur_at(column + y + RADIUS, weights);
+        for (int y = 0; y < ROWS; y++)
+            ((__local float *)tile[y])[x] = blur_at(column + y + RADIUS, weights);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Along the rows: four pixels at a time, which share most of what they read.
-    for (int i = lane; i < ROWS * (COLUMNS / 4); i += GROUP) {
+    for (int i = lane; i < ROWS * (COLUMNS / 4); i += ITEMS) {
         const int y = i / (COLUMNS / 4), quad = i % (COLUMNS / 4), x = left + 4 * quad;
         float row[2 * MARGIN + 4], sums[4];
 

@@ -4,6 +4,12 @@
 // value read is used eight times. Strips of a and b, DEPTH deep, pass through local memory; while
 // one is multiplied, the next is on its way.
 
+#ifndef GROUP_LIMIT // the most work-items that the device allows in a group
+#define GROUP_LIMIT 1024
+#endif
+#ifndef LOCAL_LIMIT // and the most bytes of local memory
+#define LOCAL_LIMIT 49152
+#endif
 #define TILE 128
 #define LOADS (DEPTH / 8) // of four values, by each work-item from each strip
 
@@ -35,6 +41,33 @@ static void write_four(__global float *matrix, int x, int y, int width, int heig
         if (x + 3 < width) at[3] = four.w;
     }
 }
+
+#if GROUP_LIMIT < 256 || LOCAL_LIMIT < 2 * DEPTH * (2 * TILE + 4) * 4
+
+// A small device makes the same tile in pieces of 4 × 8, straight from global memory.
+__kernel __attribute__((reqd_work_group_size(GROUP_LIMIT < 256 ? GROUP_LIMIT : 256, 1, 1)))
+void multiply(__global const float *restrict a, __global const float *restrict b,
+              __global float *restrict product, const int m, const int n, const int k)
+{
+    for (int piece = get_local_id(0); piece < TILE * TILE / 32; piece += get_local_size(0)) {
+        const int x = get_group_id(0) * TILE + piece % (TILE / 4) * 4;
+        const int top = get_group_id(1) * TILE + piece / (TILE / 4) * 8;
+        float4 sums[8] = {(float4)0.0f};
+
+        for (int d = 0; d < k; d++) {
+            const float4 four = read_four(b, x, d, n, k);
+
+#pragma unroll
+            for (int y = 0; y < 8; y++)
+                sums[y] += a[(long)min(top + y, m - 1) * k + d] * four;
+        }
+#pragma unroll
+        for (int y = 0; y < 8; y++)
+            write_four(product, x, top + y, n, m, sums[y]);
+    }
+}
+
+#else
 
 __kernel __attribute__((reqd_work_group_size(256, 1, 1)))
 void multiply(__global const float *restrict a, __global const float *restrict b,
@@ -108,3 +141,5 @@ void multiply(__global const float *restrict a, __global const float *restrict b
             write_four(product, left + 4 * column + 64 * x, top + 4 * row + y % 4 + y / 4 * 64, n, m,
                        sums[y][x]);
 }
+
+#endif

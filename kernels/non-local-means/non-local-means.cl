@@ -5,7 +5,10 @@
 // A work-item takes ROWS pixels of a column. Their patches overlap, so the differences along each
 // row are summed once and shared.
 
-#define WIDE 32
+#ifndef GROUP_LIMIT // the most work-items that the device allows in a group
+#define GROUP_LIMIT 1024
+#endif
+#define WIDE (GROUP_LIMIT < 128 ? GROUP_LIMIT / 4 : 32)
 #define TALL (4 * ROWS)
 #define REACH (SEARCH + PATCH)
 #define SIDE (2 * PATCH + 1)

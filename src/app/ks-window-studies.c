@@ -1,5 +1,6 @@
 /* The window's actions that study the open experiment, each in a window of its own. */
 #include "app/ks-window-private.h"
+#include "app/results/ks-saving.h"
 #include "app/studies/ks-break-even.h"
 #include "app/studies/ks-export-study.h"
 
@@ -33,6 +34,7 @@ activate_study(GSimpleAction *action, GVariant *parameter, gpointer data)
   while (g_strcmp0(studies[i].action, g_action_get_name(G_ACTION(action))) != 0)
     i++;
   ks_document_trust(ks_kernel_page_get_document(self->kernel_page));
+  ks_saving_protect(ks_kernel_page_get_experiment(self->kernel_page));
   studies[i].open(GTK_WIDGET(self),
                   ks_run_request_new(ks_kernel_page_get_experiment(self->kernel_page),
                                      ks_kernel_page_get_inputs(self->kernel_page),

@@ -3,6 +3,7 @@
 #include "app/ks-settings.h"
 #include "app/ks-shortcuts.h"
 #include "app/ks-window-private.h"
+#include "app/results/ks-saving.h"
 
 G_DEFINE_FINAL_TYPE(KsWindow, ks_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -81,6 +82,7 @@ start_run(KsWindow *self)
     return;
   }
   self->run_revision = ks_kernel_page_get_revision(self->kernel_page);
+  ks_saving_protect(ks_kernel_page_get_experiment(self->kernel_page));
   ks_run_controller_start(self->run, ks_kernel_page_get_experiment(self->kernel_page),
                           ks_kernel_page_get_inputs(self->kernel_page), device,
                           ks_devices_page_get_devices(self->devices_page));

@@ -2,27 +2,87 @@
 
 #include "base/ks-text.h"
 
+#include <float.h>
 #include <math.h>
 
-/* Values this large are markers, such as FLT_MAX for "no path". As the magnitude they would let
- * every other value pass, so each is held to its own size instead. */
+/* Values this large are markers, such as FLT_MAX for "no path", and set no scale. */
 #define MARKER 1e30
 
-static double
-find_magnitude(const KsArray *array)
+/* The values that set a lane's scale are a sample of about this many, over all lanes. */
+#define SAMPLE 8192
+#define LEAST_SAMPLE 64
+
+/* A value may differ by this many times as much as other rounding was seen to move it. */
+#define MOVEMENT_MARGIN 2
+
+typedef struct {
+  GArray *sizes;
+  gsize n_seen, every;
+} Sample;
+
+/* Keeps an even spread however many come, so that a sparse output has a scale too. */
+static void
+sample_add(Sample *sample, double size, guint most)
 {
-  double values[KS_BLOCK], magnitude = 0;
+  if (sample->n_seen++ % sample->every != 0)
+    return;
+  g_array_append_val(sample->sizes, size);
+  if (sample->sizes->len < most)
+    return;
+  for (guint i = 0; i < most / 2; i++)
+    g_array_index(sample->sizes, double, i) = g_array_index(sample->sizes, double, 2 * i);
+  g_array_set_size(sample->sizes, most / 2);
+  sample->every *= 2;
+}
 
-  for (gsize start = 0; start < array->count; start += KS_BLOCK) {
-    gsize count = ks_array_read_block(array, start, values);
+static int
+compare_sizes(gconstpointer a, gconstpointer b)
+{
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
 
-    for (gsize i = 0; i < count; i++) {
-      double size = fabs(values[i]);
+/* The upper quartile of the different sizes: a marker counts once, however often it stands. */
+static double
+find_scale(GArray *sizes)
+{
+  double *all = (double *)sizes->data;
+  guint count = 0;
 
-      magnitude = size < MARKER && size > magnitude ? size : magnitude;
+  g_array_sort(sizes, compare_sizes);
+  for (guint i = 0; i < sizes->len; i++) {
+    if (count == 0 || all[i] != all[count - 1])
+      all[count++] = all[i];
+  }
+  return count > 0 ? all[(count - 1) * 3 / 4] : 0;
+}
+
+/* For each lane, how far even its smallest value may be off. */
+static double *
+dup_allowances(const KsArray *expected, const KsTolerance *tolerance)
+{
+  guint lanes = tolerance->lanes, most = MAX(SAMPLE / lanes / 2 * 2, LEAST_SAMPLE), lane = 0;
+  g_autofree Sample *samples = g_new(Sample, lanes);
+  double values[KS_BLOCK], *allowances = g_new(double, lanes);
+
+  for (guint i = 0; i < lanes; i++)
+    samples[i] = (Sample){g_array_new(FALSE, FALSE, sizeof(double)), .every = 1};
+  for (gsize start = 0; tolerance->share > 0 && start < expected->count; start += KS_BLOCK) {
+    gsize count = ks_array_read_block(expected, start, values);
+
+    for (gsize i = 0; i < count; i++, lane = lane + 1 < lanes ? lane + 1 : 0) {
+      if (values[i] != 0 && fabs(values[i]) < MARKER)
+        sample_add(&samples[lane], fabs(values[i]), most);
     }
   }
-  return magnitude;
+  for (guint i = 0; i < lanes; i++) {
+    gboolean is_exact = tolerance->share == 0 || (tolerance->exact != NULL && tolerance->exact[i]);
+
+    allowances[i] = is_exact ? tolerance->least
+                             : MAX(tolerance->share * find_scale(samples[i].sizes),
+                                   FLT_MIN * (expected->dtype != KS_FLOAT64));
+    g_array_unref(samples[i].sizes);
+  }
+  return allowances;
 }
 
 char *
@@ -57,7 +117,7 @@ wide_integers_differ(const KsArray *a, const KsArray *b, gsize index)
 
 static void
 compare_block(KsComparison *comparison, const KsArray *actual, const KsArray *expected, gsize start,
-              double tolerance)
+              const KsTolerance *tolerance, const double *allowances)
 {
   double got[KS_BLOCK], wanted[KS_BLOCK];
   gsize count = ks_array_read_block(actual, start, got);
@@ -71,9 +131,16 @@ compare_block(KsComparison *comparison, const KsArray *actual, const KsArray *ex
     double difference = got[i] == wanted[i]                       ? 1
                         : isfinite(got[i]) && isfinite(wanted[i]) ? fabs(got[i] - wanted[i])
                                                                   : INFINITY;
+    guint lane = (start + i) % tolerance->lanes;
+    double share = tolerance->exact != NULL && tolerance->exact[lane] ? 0 : tolerance->share;
     comparison->max_difference = MAX(comparison->max_difference, difference);
-    if (isfinite(difference) && difference <= MAX(comparison->allowed, tolerance * fabs(wanted[i])))
+    if (isfinite(difference) && difference <= MAX(allowances[lane], share * fabs(wanted[i])))
       continue;
+    if (tolerance->movement != NULL &&
+        difference <= MOVEMENT_MARGIN * ks_array_get(tolerance->movement, start + i)) {
+      comparison->n_sensitive++;
+      continue;
+    }
     if (comparison->n_different++ == 0) {
       comparison->first_index = start + i;
       comparison->first_value = got[i];
@@ -83,18 +150,20 @@ compare_block(KsComparison *comparison, const KsArray *actual, const KsArray *ex
 }
 
 KsComparison *
-ks_compare(const char *buffer, const KsArray *actual, const KsArray *expected, double tolerance)
+ks_compare(const char *buffer, const KsArray *actual, const KsArray *expected,
+           const KsTolerance *tolerance)
 {
+  g_autofree double *allowances = dup_allowances(expected, tolerance);
   KsComparison *comparison = ks_comparison_new(buffer);
 
   g_assert(actual->count == expected->count);
-  tolerance = ks_dtype_is_float(actual->dtype) ? tolerance : 0;
   comparison->count = actual->count;
-  comparison->allowed = tolerance > 0 ? tolerance * find_magnitude(expected) : 0;
+  for (guint lane = 0; lane < tolerance->lanes; lane++)
+    comparison->allowed = MAX(comparison->allowed, allowances[lane]);
   if (actual->dtype != expected->dtype ||
       memcmp(actual->data, expected->data, ks_array_bytes(actual)) != 0) {
     for (gsize start = 0; start < actual->count; start += KS_BLOCK)
-      compare_block(comparison, actual, expected, start, tolerance);
+      compare_block(comparison, actual, expected, start, tolerance, allowances);
   }
 
   comparison->matches = comparison->n_different == 0;
@@ -142,6 +211,16 @@ ks_comparisons_find_mismatch(GPtrArray *comparisons)
   return NULL;
 }
 
+guint64
+ks_comparisons_count_sensitive(GPtrArray *comparisons)
+{
+  guint64 count = 0;
+
+  ks_foreach (KsComparison, comparison, comparisons)
+    count += comparison->n_sensitive;
+  return count;
+}
+
 char *
 ks_comparison_describe(const KsComparison *comparison)
 {
@@ -152,12 +231,34 @@ ks_comparison_describe(const KsComparison *comparison)
     return g_strdup_printf(ngettext("%s: its %s value matches exactly.",
                                     "%s: all %s values match exactly.", comparison->count),
                            comparison->buffer, count);
-  if (comparison->matches)
-    return g_strdup_printf(
-        ngettext("%s: its %s value matches to within %.3g (%.3g is allowed).",
-                 "%s: all %s values match to within %.3g (%.3g is allowed).", comparison->count),
-        comparison->buffer, count, comparison->max_difference, comparison->allowed);
 
+  g_autofree char *n_sensitive = ks_format_count(comparison->n_sensitive);
+  if (comparison->matches && comparison->n_sensitive > 0)
+    return g_strdup_printf(_("%s: %s of %s values differ, by up to %.3g, but each moves as much on "
+                             "the CPU alone when it rounds otherwise."),
+                           comparison->buffer, n_sensitive, count, comparison->max_difference);
+  if (comparison->matches)
+    return g_strdup_printf(ngettext("%s: its %s value matches to within %.3g.",
+                                    "%s: all %s values match to within %.3g.", comparison->count),
+                           comparison->buffer, count, comparison->max_difference);
+
+  g_autofree char *index = g_strdup_printf("%" G_GUINT64_FORMAT, comparison->first_index);
+  return g_strdup_printf(ngettext("%s: %s of %s values differs, by %.3g; it is at %s.",
+                                  "%s: %s of %s values differ, by up to %.3g; the first is at %s.",
+                                  comparison->n_different),
+                         comparison->buffer, n_different, count, comparison->max_difference,
+                         comparison->first_place != NULL ? comparison->first_place : index);
+}
+
+char *
+ks_comparison_describe_with_values(const KsComparison *comparison)
+{
+  /* Two NaNs would match, so those are from a saved result, which keeps neither value. */
+  if (comparison->matches || (isnan(comparison->first_value) && isnan(comparison->first_expected)))
+    return ks_comparison_describe(comparison);
+
+  g_autofree char *count = ks_format_count(comparison->count);
+  g_autofree char *n_different = ks_format_count(comparison->n_different);
   g_autofree char *index = g_strdup_printf("%" G_GUINT64_FORMAT, comparison->first_index);
   return g_strdup_printf(
       ngettext(

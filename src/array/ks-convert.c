@@ -2,6 +2,7 @@
 
 #include "base/ks-text.h"
 
+#include <float.h>
 #include <math.h>
 
 static void
@@ -169,11 +170,11 @@ ks_loss_describe(const KsLoss *loss, KsDtype dtype)
   return g_strdup_printf(_("Converting to %s lost values: %s."), ks_dtype_name(dtype), list);
 }
 
-char *
+KsLossKind
 ks_loss_predict(KsArray *array, KsDtype dtype)
 {
   if (array->dtype == dtype)
-    return NULL;
+    return KS_LOSS_NONE;
 
   const KsSummary *summary = ks_array_summarize(array);
   const KsDtypeInfo *to = ks_dtype_info(dtype);
@@ -182,15 +183,49 @@ ks_loss_predict(KsArray *array, KsDtype dtype)
 
   if (summary->finite_min < to->min || summary->finite_max > to->max ||
       (to_integer && summary->n_infinite > 0))
-    return g_strdup_printf(
-        _("Values are lost: the data runs from %g to %g, and %s holds only %g to %g."),
-        summary->min, summary->max, to->name, to->min, to->max);
-  if (to_integer && summary->n_nan > 0)
-    return g_strdup_printf(_("Values are lost: %s cannot hold NaN, which becomes 0."), to->name);
-  if (to_integer && !summary->whole)
-    return g_strdup_printf(_("Values are lost: %s rounds them to whole numbers."), to->name);
-  if ((dtype == KS_FLOAT32 && !summary->fits_float32) ||
-      (dtype == KS_FLOAT16 && !(summary->whole && largest <= 2048)))
-    return g_strdup_printf(_("Values are rounded to the precision of %s."), to->name);
-  return NULL;
+    return KS_LOSS_RANGE;
+  if (to_integer)
+    return summary->n_nan > 0 ? KS_LOSS_NAN : summary->whole ? KS_LOSS_NONE : KS_LOSS_FRACTIONS;
+  if (dtype == KS_FLOAT32   ? summary->fits_float32
+      : dtype == KS_FLOAT16 ? summary->whole && largest <= 0x1p11
+                            : !is_wide_integer(array->dtype) || largest <= 0x1p53)
+    return KS_LOSS_NONE;
+  if (largest < (dtype == KS_FLOAT32 ? FLT_MIN : 0x1p-14))
+    return KS_LOSS_TINY;
+  /* Every double this large is whole, whatever it measures. */
+  return summary->whole && (!ks_dtype_is_float(array->dtype) || largest < 0x1p53)
+             ? KS_LOSS_DIGITS
+             : KS_LOSS_PRECISION;
+}
+
+static gboolean
+rescale_piece(KsArray *to, gsize first, gsize n_values, gpointer from)
+{
+  const KsSummary *summary = ks_array_summarize(from);
+  const KsDtypeInfo *type = ks_dtype_info(to->dtype);
+  double low = type->kind == 'f' ? 0 : type->min, high = type->kind == 'f' ? 1 : type->max;
+  double span = summary->finite_max - summary->finite_min, values[KS_BLOCK];
+
+  for (gsize start = first; start < first + n_values; start += KS_BLOCK) {
+    gsize count = ks_array_read_block(from, start, values);
+
+    for (gsize i = 0; i < count; i++)
+      values[i] = low + (high - low) * (values[i] - summary->finite_min) / (span > 0 ? span : 1);
+    ks_dtype_write(to->dtype, values, count, (char *)to->data + start * type->size);
+  }
+  return TRUE;
+}
+
+KsArray *
+ks_array_rescale(KsArray *array, KsDtype dtype, GError **error)
+{
+  KsArray *rescaled = ks_array_new(dtype, &array->shape, error);
+
+  if (rescaled == NULL)
+    return NULL;
+  rescaled->colour = array->colour;
+  rescaled->geometry = array->geometry;
+  ks_array_summarize(array);
+  ks_array_fill(rescaled, rescale_piece, array);
+  return rescaled;
 }

@@ -4,6 +4,7 @@ array_lib = static_library('ks-array',
   'ks-convert.c',
   'ks-crop.c',
   'ks-dtype.c',
+  'ks-reorient.c',
   'ks-summary.c',
   dependencies: base_dep,
 )

@@ -24,6 +24,13 @@ guint ks_platform_count_usable_threads(void);
 /* Whether the processor runs several threads on each core. */
 gboolean ks_platform_cores_are_shared(void);
 
+/* The most bytes that this process could still be given, within the computer's memory and swap and
+ * every limit set on it. */
+guint64 ks_platform_count_spare_memory(void);
+
+/* How many processes the system has ended for lack of memory since it started. */
+guint64 ks_platform_count_memory_kills(void);
+
 /* Zero-filled memory that another of our processes can open by name while this handle lives. It
  * vanishes with its last handle, however the processes end. */
 typedef struct KsShared KsShared;

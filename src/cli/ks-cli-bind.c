@@ -28,6 +28,10 @@ ks_bindings_make_entries(KsBindings *bindings)
        N_("Whether a buffer of scalars holds grey, or packed rgb or rgba"), N_("NAME=KIND")},
       {"format", 0, 0, list, &bindings->formats,
        N_("The pixels of an image, such as float, ushort or uchar4"), N_("NAME=TYPE")},
+      {"convert", 0, 0, list, &bindings->conversions,
+       N_("For data that a buffer’s type cannot hold: clip, round or rescale"), N_("NAME=HOW")},
+      {"grid", 0, 0, list, &bindings->grids,
+       N_("For data that lies otherwise than the first input: reorient or ignore"), N_("NAME=HOW")},
       {"seed", 0, 0, list, &bindings->seeds, N_("The seed of a buffer’s random values"),
        N_("NAME=NUMBER")},
       {"global", 0, 0, list, &bindings->globals, N_("The number of work-items"), "X[,Y[,Z]]"},
@@ -69,7 +73,8 @@ ks_bindings_clear(KsBindings *bindings)
                    bindings->uses,   bindings->swaps,   bindings->parameters, bindings->args,
                    bindings->shapes, bindings->roles,   bindings->options,    bindings->expected,
                    bindings->saves,  bindings->defines, bindings->pixels,     bindings->formats,
-                   bindings->seeds,  bindings->folders, bindings->preludes};
+                   bindings->seeds,  bindings->folders, bindings->preludes,   bindings->conversions,
+                   bindings->grids};
   char *texts[] = {bindings->repeat, bindings->operations, bindings->tolerance, bindings->timeout,
                    bindings->build_options};
 
@@ -162,6 +167,8 @@ ks_bindings_prepare(const KsBindings *bindings, KsExperiment *experiment, GError
       !check_form("--role", bindings->roles, error) ||
       !check_form("--pixels", bindings->pixels, error) ||
       !check_form("--format", bindings->formats, error) ||
+      !check_form("--convert", bindings->conversions, error) ||
+      !check_form("--grid", bindings->grids, error) ||
       !check_form("--seed", bindings->seeds, error) ||
       !check_form("--option", bindings->options, error) ||
       !check_form("--expect", bindings->expected, error) ||
@@ -257,9 +264,9 @@ join_names(GPtrArray *first, GPtrArray *second)
 }
 
 static KsBuffer *
-get_buffer(const Target *target, const char *binding, GError **error)
+get_buffer(const Target *target, const char *binding, const char *name_ends, GError **error)
 {
-  g_autofree char *name = g_strndup(binding, strcspn(binding, "=."));
+  g_autofree char *name = g_strndup(binding, strcspn(binding, name_ends));
   g_autofree char *names = join_names(target->buffers, NULL);
 
   if (!g_ptr_array_find_with_equal_func(target->buffers, name, g_str_equal, NULL))
@@ -402,6 +409,20 @@ set_role(KsBuffer *buffer, const char *binding, GError **error)
 }
 
 static gboolean
+set_conversion(KsBuffer *buffer, const char *binding, GError **error)
+{
+  ks_set_string(&buffer->convert, ks_binding_get_value(binding));
+  return TRUE;
+}
+
+static gboolean
+set_grid(KsBuffer *buffer, const char *binding, GError **error)
+{
+  ks_set_string(&buffer->grid, ks_binding_get_value(binding));
+  return TRUE;
+}
+
+static gboolean
 set_pixels(KsBuffer *buffer, const char *binding, GError **error)
 {
   return ks_pixels_parse(ks_binding_get_value(binding), &buffer->pixels) ||
@@ -478,7 +499,8 @@ ks_bindings_apply(const KsBindings *bindings, KsExperiment *experiment, const Ks
                   {bindings->pixels, set_pixels},     {bindings->options, set_option},
                   {bindings->expected, set_expected}, {bindings->swaps, set_swap},
                   {bindings->saves, check_saved},     {bindings->formats, set_format},
-                  {bindings->seeds, set_seed}};
+                  {bindings->seeds, set_seed},        {bindings->conversions, set_conversion},
+                  {bindings->grids, set_grid}};
 
   if (!list_names(&target, error))
     return FALSE;
@@ -492,7 +514,8 @@ ks_bindings_apply(const KsBindings *bindings, KsExperiment *experiment, const Ks
   }
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
     ks_each_binding (binding, settings[i].list) {
-      KsBuffer *buffer = get_buffer(&target, *binding, error);
+      KsBuffer *buffer =
+          get_buffer(&target, *binding, settings[i].apply == set_option ? "=." : "=", error);
 
       if (buffer == NULL || !settings[i].apply(buffer, *binding, error))
         return FALSE;

@@ -6,7 +6,8 @@
 
 /* Lists of NAME=VALUE, and plain text; each may be NULL. */
 typedef struct {
-  GStrv args, shapes, roles, pixels, formats, seeds, options, expected, saves, defines;
+  GStrv args, shapes, roles, pixels, formats, conversions, grids, seeds, options, expected, saves,
+      defines;
   GStrv folders, preludes;
   GStrv steps, kernels, globals, locals, uses, swaps, parameters;
   char *repeat, *operations, *tolerance, *timeout, *build_options;

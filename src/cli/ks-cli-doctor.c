@@ -1,3 +1,4 @@
+#include "cli/ks-cli-targets.h"
 #include "cli/ks-cli.h"
 #include "machine/doctor/ks-remedy.h"
 #include "machine/facts/ks-snapshot.h"
@@ -153,12 +154,14 @@ ks_cli_doctor(GStrv *argv)
 {
   g_autoptr(GError) error = NULL;
   g_auto(Options) options = {0};
+  g_auto(KsTargets) targets = {0};
   const GOptionEntry entries[] = {
       {"markdown", 0, 0, G_OPTION_ARG_NONE, &options.markdown, N_("Print a report to pass on")},
       {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &options.snapshot,
        N_("Examine a saved snapshot instead of this computer"), N_("FILE")},
       {"save-snapshot", 0, 0, G_OPTION_ARG_FILENAME, &options.save_snapshot,
        N_("Save the facts, without personal details"), N_("FILE")},
+      ks_targets_force_entry(&targets),
       {"fix", 0, 0, G_OPTION_ARG_STRING, &options.fix, N_("Apply a fix, for Kernelscope only"),
        N_("ID")},
       {"undo", 0, 0, G_OPTION_ARG_STRING, &options.undo, N_("Undo a fix"), N_("ID")},
@@ -167,6 +170,9 @@ ks_cli_doctor(GStrv *argv)
 
   if (!ks_cli_parse(argv, "", _("Says whether each GPU is ready and, if not, how to fix it."),
                     entries, 0, &error))
+    return ks_cli_fail(error);
+  ks_targets_add(&targets, options.save_snapshot);
+  if (!ks_targets_check(&targets, (char *[]){options.snapshot, NULL}, &error))
     return ks_cli_fail(error);
 
   g_autoptr(json_t) facts = gather(&options, &error);

@@ -1,5 +1,6 @@
 /* kernelscope-cli export */
 #include "cli/ks-cli-request.h"
+#include "cli/ks-interrupt.h"
 #include "studies/export/ks-export.h"
 
 static KsExport *
@@ -12,7 +13,7 @@ export_to(KsCliRequest *request, const char *name, const char *folder, gboolean 
     return ks_fail_null(error, KS_ERROR_USAGE,
                         _("--save is for “run”. The project has every output in its data folder."));
   return ks_cli_request_open(request, name, error)
-             ? ks_export(&request->run, folder, force, NULL, error)
+             ? ks_export(&request->run, folder, force, ks_interrupt_catch(), error)
              : NULL;
 }
 

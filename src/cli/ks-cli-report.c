@@ -76,7 +76,7 @@ static void
 print_comparisons(GPtrArray *comparisons)
 {
   ks_foreach (KsComparison, comparison, comparisons) {
-    g_autofree char *text = ks_comparison_describe(comparison);
+    g_autofree char *text = ks_comparison_describe_with_values(comparison);
 
     ks_cli_print("  %s\n", text);
   }

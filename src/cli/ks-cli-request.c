@@ -3,6 +3,7 @@
 #include "machine/scan/ks-scan.h"
 #include "model/experiment/ks-experiment-file.h"
 #include "run/ks-watchdog.h"
+#include "source/ks-originals.h"
 
 static void
 append_entries(GArray *entries, const GOptionEntry *list)
@@ -43,22 +44,34 @@ open_experiment(KsCliRequest *request, const char *name, GError **error)
         error, KS_ERROR_FILE,
         _("There is no file or example “%s”. “kernelscope-cli examples” lists the examples."),
         name);
-  request->experiment = ks_experiment_open(example != NULL ? example : name, error);
+  request->path = g_strdup(example != NULL ? example : name);
+  request->experiment = ks_experiment_open(request->path, error);
   return request->experiment != NULL &&
          ks_bindings_prepare(&request->bindings, request->experiment, error);
 }
 
+/* Only the signatures tell which values of --arg are files, so this has to follow the build. */
 static gboolean
-apply_bindings(KsExperiment *experiment, const KsProgram *program, gpointer bindings,
-               GError **error)
+check_targets(const KsCliRequest *request, GError **error)
 {
+  g_auto(GStrv) originals = ks_originals_list(request->experiment);
+
+  return ks_targets_check(&request->targets, (char *[]){request->path, NULL}, error) &&
+         ks_targets_check(&request->targets, originals, error);
+}
+
+static gboolean
+apply_bindings(KsExperiment *experiment, const KsProgram *program, gpointer data, GError **error)
+{
+  const KsCliRequest *request = data;
 
   ks_foreach (KsMessage, message, program->messages) {
     g_autofree char *text = ks_message_to_string(message);
 
     ks_cli_warn(text);
   }
-  return ks_bindings_apply(bindings, experiment, program, error);
+  return ks_bindings_apply(&request->bindings, experiment, program, error) &&
+         check_targets(request, error);
 }
 
 gboolean
@@ -66,10 +79,13 @@ ks_cli_request_open_file(KsCliRequest *request, const char *name, GError **error
 {
   if (!open_experiment(request, name, error))
     return FALSE;
-  request->run =
-      (KsRunRequest){request->experiment,    ks_inputs_new(),
-                     .bind = apply_bindings, .bind_data = &request->bindings,
-                     .data = request,        .ignores_watchdog = request->ignores_watchdog};
+  request->run = (KsRunRequest){request->experiment,
+                                ks_inputs_new(),
+                                .bind = apply_bindings,
+                                .bind_data = request,
+                                .data = request,
+                                .names_options = TRUE,
+                                .ignores_watchdog = request->ignores_watchdog};
   return TRUE;
 }
 
@@ -94,7 +110,9 @@ void
 ks_cli_request_clear(KsCliRequest *request)
 {
   ks_bindings_clear(&request->bindings);
+  ks_targets_clear(&request->targets);
   g_free(request->device);
+  g_free(request->path);
   g_clear_pointer(&request->experiment, ks_experiment_free);
   g_clear_pointer(&request->run.inputs, ks_inputs_unref);
   g_clear_pointer(&request->run.devices, g_ptr_array_unref);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/ks-cli-bind.h"
+#include "cli/ks-cli-targets.h"
 #include "cli/ks-cli.h"
 #include "run/ks-run.h"
 
@@ -9,6 +10,8 @@ typedef struct {
   KsBindings bindings;
   char *device;
   gboolean ignores_watchdog;
+  KsTargets targets; /* added by the command, and checked before anything is executed */
+  char *path;        /* of the kernel or experiment that was opened */
   KsExperiment *experiment;
   KsRunRequest run; /* its `bind` applies the bindings to `experiment` */
 } KsCliRequest;

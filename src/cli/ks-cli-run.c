@@ -3,7 +3,6 @@
 #include "cli/ks-cli-report.h"
 #include "cli/ks-cli-request.h"
 #include "cli/ks-cli-share.h"
-#include "model/experiment/ks-experiment-file.h"
 #include "model/experiment/ks-experiment-save.h"
 #include "model/result/ks-result-json.h"
 #include "present/charts/ks-chart.h"
@@ -57,7 +56,8 @@ parse(Command *command, GStrv *argv, GError **error)
        N_("Save the result, to open in the window on any computer"), "FILE.ksresult"},
       {"save-vectorised", 0, 0, G_OPTION_ARG_FILENAME, &command->widened_path,
        N_("Save the kernel as it was rewritten for the CPU"), "FILE.cl"},
-      ks_sharing_previews_entry(&command->sharing),
+      KS_PREVIEW_ENTRIES(&command->sharing),
+      ks_targets_force_entry(&command->request.targets),
       G_OPTION_ENTRY_NULL,
   };
 
@@ -70,6 +70,19 @@ parse(Command *command, GStrv *argv, GError **error)
           ks_experiment_check_path(command->experiment_path, error)) &&
          ks_sharing_check(&command->sharing, error) &&
          (command->chart == NULL || ks_chart_check_path(command->chart, error));
+}
+
+static void
+list_targets(Command *command)
+{
+  KsTargets *targets = &command->request.targets;
+
+  ks_targets_add(targets, command->chart);
+  ks_targets_add(targets, command->widened_path);
+  ks_targets_add(targets, command->experiment_path);
+  ks_sharing_list_targets(&command->sharing, targets);
+  ks_each_binding (save, command->request.bindings.saves)
+    ks_targets_add(targets, ks_binding_get_value(*save));
 }
 
 static gboolean
@@ -98,10 +111,6 @@ save_widened(const Command *command, const KsResult *result, GError **error)
   if (widened == NULL || widened->widened_source == NULL)
     return ks_fail(error, KS_ERROR_FAILED,
                    _("This run vectorised no kernel, so there is none to save."));
-  if (ks_experiment_reads_file(command->request.experiment, command->widened_path))
-    return ks_fail(
-        error, KS_ERROR_FILE,
-        _("The vectorised kernel would replace a file that this run reads. Choose another name."));
   return ks_file_write(command->widened_path, widened->widened_source, -1, error);
 }
 
@@ -188,6 +197,7 @@ ks_cli_run(GStrv *argv)
   if (!parse(&command, argv, &error) || !ks_cli_request_open(&command.request, (*argv)[1], &error))
     return ks_cli_request_fail(error);
 
+  list_targets(&command);
   choose_route(&command);
   command.request.run.purpose = command.once ? KS_PURPOSE_EXECUTE : KS_PURPOSE_TIME;
   g_autoptr(KsResult) result = ks_run(&command.request.run, NULL, &error);

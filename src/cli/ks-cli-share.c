@@ -13,11 +13,12 @@ ks_sharing_clear(KsSharing *sharing)
   g_free(sharing->result);
 }
 
-GOptionEntry
-ks_sharing_previews_entry(KsSharing *sharing)
+void
+ks_sharing_list_targets(const KsSharing *sharing, KsTargets *targets)
 {
-  return (GOptionEntry){"no-previews", .arg = G_OPTION_ARG_NONE, .arg_data = &sharing->no_previews,
-                        .description = N_("Leave the pictures of your data out of those files")};
+  ks_targets_add(targets, sharing->result);
+  for (char **path = sharing->reports; path != NULL && *path != NULL; path++)
+    ks_targets_add(targets, *path);
 }
 
 gboolean
@@ -36,12 +37,18 @@ ks_sharing_check(const KsSharing *sharing, GError **error)
   return sharing->result == NULL || ks_report_check_path(sharing->result, error);
 }
 
+static KsKeep
+get_previews(const KsSharing *sharing)
+{
+  return ks_keep_previews(!sharing->no_previews, sharing->burned_in_previews);
+}
+
 static gboolean
 write_file(const KsSharing *sharing, KsResult *result, const char *path)
 {
   g_autoptr(GError) error = NULL;
 
-  if (!ks_report_export(result, path, !sharing->no_previews, &error))
+  if (!ks_report_export(result, path, get_previews(sharing), &error))
     ks_cli_warn(error->message);
   return error == NULL;
 }
@@ -60,12 +67,14 @@ KsExit
 ks_cli_report(GStrv *argv)
 {
   g_auto(KsSharing) sharing = {0};
+  g_auto(KsTargets) targets = {0};
   g_autoptr(GError) error = NULL;
   g_autoptr(KsResult) result = NULL;
   const GOptionEntry entries[] = {
       {"to", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sharing.reports,
        N_("Write a report, the samples, or a copy"), "FILE.html|.pdf|.csv|.ksresult"},
-      ks_sharing_previews_entry(&sharing),
+      KS_PREVIEW_ENTRIES(&sharing),
+      ks_targets_force_entry(&targets),
       G_OPTION_ENTRY_NULL,
   };
 
@@ -73,10 +82,12 @@ ks_cli_report(GStrv *argv)
                     1, &error) ||
       !ks_sharing_check(&sharing, &error) || (result = ks_saved_open((*argv)[1], &error)) == NULL)
     return ks_cli_fail(error);
+  ks_sharing_list_targets(&sharing, &targets);
+  if (!ks_targets_check(&targets, (char *[]){(*argv)[1], NULL}, &error))
+    return ks_cli_fail(error);
 
   if (ks_cli_wants_json()) {
-    g_autoptr(json_t) document =
-        ks_saved_document_new(result, sharing.no_previews ? 0 : KS_KEEP_PREVIEWS);
+    g_autoptr(json_t) document = ks_saved_document_new(result, get_previews(&sharing));
 
     ks_cli_print_json(document);
   } else if (sharing.reports == NULL) {

@@ -67,8 +67,10 @@ present(const KsStudyPresenter *presenter, gconstpointer study, const char *char
 }
 
 static gboolean
-open_job(KsCliRequest *job, const char *name, const char *chart, GError **error)
+open_job(KsCliRequest *job, const char *name, const char *chart, const char *csv, GError **error)
 {
+  ks_targets_add(&job->targets, chart);
+  ks_targets_add(&job->targets, csv);
   if (job->bindings.saves != NULL)
     return ks_fail(error, KS_ERROR_USAGE, _("--save needs a single run. Use “run” for it."));
   return (chart == NULL || ks_chart_check_path(chart, error)) &&
@@ -128,6 +130,7 @@ ks_cli_sweep(GStrv *argv)
        N_("Start no size that would end after this (default: 60)"), N_("SECONDS")},
       {"chart", 0, 0, G_OPTION_ARG_FILENAME, &chart, N_("Save the chart"), "FILE.svg|.png|.pdf"},
       {"csv", 0, 0, G_OPTION_ARG_FILENAME, &csv, N_("Save the table"), N_("FILE")},
+      ks_targets_force_entry(&job.targets),
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GArray) sides = g_array_new(FALSE, FALSE, sizeof(gsize));
@@ -139,7 +142,7 @@ ks_cli_sweep(GStrv *argv)
           entries, &error) ||
       (sizes != NULL && !parse_sizes(sizes, sides, &error)) ||
       (budget != NULL && !parse_budget(budget, &request.budget, &error)) ||
-      !open_job(&job, (*argv)[1], chart, &error))
+      !open_job(&job, (*argv)[1], chart, csv, &error))
     return ks_cli_request_fail(error);
   request.run = job.run;
   request.sides = sizes != NULL ? sides : NULL;
@@ -161,13 +164,14 @@ ks_cli_all_devices(GStrv *argv)
   const GOptionEntry entries[] = {
       {"chart", 0, 0, G_OPTION_ARG_FILENAME, &chart, N_("Save the chart"), "FILE.svg|.png|.pdf"},
       {"csv", 0, 0, G_OPTION_ARG_FILENAME, &csv, N_("Save the table"), N_("FILE")},
+      ks_targets_force_entry(&job.targets),
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GError) error = NULL;
 
   if (!ks_cli_request_parse(&job, argv, _("Times a kernel on every device, with the same data."),
                             entries, &error) ||
-      !open_job(&job, (*argv)[1], chart, &error))
+      !open_job(&job, (*argv)[1], chart, csv, &error))
     return ks_cli_request_fail(error);
 
   GCancellable *interrupt = ks_interrupt_catch();

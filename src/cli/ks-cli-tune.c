@@ -40,6 +40,7 @@ parse(Command *command, GStrv *argv, double *budget, GError **error)
        N_("The time for the search on each device (default 20)"), N_("SECONDS")},
       {"save-experiment", 0, 0, G_OPTION_ARG_FILENAME, &command->experiment_path,
        N_("Save the experiment with the best settings"), "FILE.ksexp"},
+      ks_targets_force_entry(&command->request.targets),
       G_OPTION_ENTRY_NULL,
   };
   char *end = NULL;
@@ -56,6 +57,7 @@ parse(Command *command, GStrv *argv, double *budget, GError **error)
   if (end != NULL && (*end != '\0' || !(*budget > 0 && *budget <= 1e6)))
     return ks_fail(error, KS_ERROR_USAGE,
                    _("--budget takes a number of seconds above 0, not “%s”."), command->budget);
+  ks_targets_add(&command->request.targets, command->experiment_path);
   return command->experiment_path == NULL ||
          ks_experiment_check_path(command->experiment_path, error);
 }

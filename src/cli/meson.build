@@ -14,6 +14,7 @@ cli_sources = files(
   'ks-cli-share.c',
   'ks-cli-steps.c',
   'ks-cli-sweep.c',
+  'ks-cli-targets.c',
   'ks-cli-tune.c',
   'ks-cli.c',
   platform / 'ks-console.c',

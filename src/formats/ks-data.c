@@ -124,6 +124,7 @@ load(const char *path, GHashTable *options, Progress *progress, GCancellable *ca
   *data = (KsData){array, g_strdup(ks_json_get_text(reply, "format")),
                    ks_json_dup_strv(reply, "notes"), ks_choices_from_json(progress->choices)};
   data->is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+  data->may_show_text = ks_json_get_bool(reply, "may_show_text");
   return data;
 }
 
@@ -159,8 +160,9 @@ ks_data_new_like(const KsData *data, KsArray *array)
 {
   KsData *like = g_atomic_rc_box_new(KsData);
 
-  *like = (KsData){ks_array_ref(array), g_strdup(data->format), g_strdupv(data->notes),
-                   g_ptr_array_ref(data->choices), data->is_folder};
+  *like = (KsData){ks_array_ref(array),    g_strdup(data->format),
+                   g_strdupv(data->notes), g_ptr_array_ref(data->choices),
+                   data->is_folder,        data->may_show_text};
   return like;
 }
 

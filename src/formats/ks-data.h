@@ -14,6 +14,7 @@ typedef struct {
   GStrv notes;        /* what the user should know about how it was read */
   GPtrArray *choices; /* KsChoice: what else the file offers; may be empty */
   gboolean is_folder;
+  gboolean may_show_text; /* its pixels may spell out who the patient is */
 } KsData;
 
 /* `path` is a file, or a folder of slices. `options`, which may be NULL, maps names to text, such

@@ -13,9 +13,10 @@ typedef struct {
   const json_t *options;
   json_t *notes;
   double last_report;
-  GPtrArray *files;      /* for a folder, its paths from ks_folder_list(); never empty */
-  const guint8 *mapping; /* where ks_data_source_map() put the file at `path` */
-  gboolean is_slice;     /* one picture of a stack, which reports no progress and offers nothing */
+  GPtrArray *files;       /* for a folder, its paths from ks_folder_list(); never empty */
+  const guint8 *mapping;  /* where ks_data_source_map() put the file at `path` */
+  gboolean is_slice;      /* one picture of a stack, which reports no progress and offers nothing */
+  gboolean may_show_text; /* set by the reader; see KsData */
 } KsDataSource;
 
 /* A writer streams into `file`. Its caller flushes, and reports a failed write. */
@@ -57,7 +58,7 @@ void ks_data_source_offer(KsDataSource *source, const char *option, const char *
 GMappedFile *ks_data_source_map(KsDataSource *source, const char *path, GError **error);
 
 /* Tells the user something about how the file was read. Notes are copied into results, so they
- * never hold the name of a file or folder, which is often a patient's. */
+ * never quote its content, nor the name of a file or folder, which is often a patient's. */
 void ks_data_source_note(KsDataSource *source, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Cheap enough to call for every row of a picture. */

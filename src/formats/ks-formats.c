@@ -184,8 +184,8 @@ load(KsDataSource *source, GError **error)
     return NULL;
 
   ks_array_summarize(array);
-  return json_pack("{so ss sO}", "array", ks_channel_lend(array), "format", format->key, "notes",
-                   source->notes);
+  return json_pack("{so ss sO sb}", "array", ks_channel_lend(array), "format", format->key, "notes",
+                   source->notes, "may_show_text", source->may_show_text);
 }
 
 json_t *

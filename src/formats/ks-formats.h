@@ -3,7 +3,7 @@
 
 #include "base/ks-json.h"
 
-/* {"path", "options"} -> {"array", "format", "notes"} */
+/* {"path", "options"} -> {"array", "format", "notes", "may_show_text"} */
 json_t *ks_op_load(const json_t *args, GError **error);
 
 /* {"path", "array", "format", "options"} -> {}. The parent makes the write atomic. */

@@ -1,7 +1,7 @@
 /* A worker's process and its three pipes, for ks-worker.c. Each platform's folder implements it. */
 #pragma once
 
-#include "base/ks-base.h"
+#include "ipc/ks-worker.h"
 
 /* A process stuck inside a driver ignores even a kill, and must not take us with it. */
 #define KS_PROCESS_EXIT_SECONDS 2
@@ -25,6 +25,8 @@ void ks_process_wait_async(KsProcess *process, GCancellable *cancellable,
 
 /* FALSE if the wait was cancelled. */
 gboolean ks_process_wait_finish(KsProcess *process, GAsyncResult *result);
+
+KsEnding ks_process_get_ending(KsProcess *process);
 
 /* How it ended, such as "Segmentation fault". */
 char *ks_process_describe_exit(KsProcess *process);

@@ -1,6 +1,8 @@
 #include "ipc/ks-worker.h"
 
 #include "base/ks-paths.h"
+#include "base/ks-platform.h"
+#include "base/ks-shortage.h"
 #include "base/ks-text.h"
 #include "ipc/ks-process.h"
 
@@ -26,6 +28,8 @@ struct KsWorker {
   GSource *timer;
   double timeout;
   gboolean timed_out, waiting, exited;
+  KsEnding ending;
+  guint64 memory_kills; /* of the whole system, when it started */
 };
 
 static void
@@ -148,6 +152,7 @@ start(const char *name, const char *const *environment, GError **error)
   worker->messages = (Pipe){worker, process->messages, g_string_new(NULL)};
   worker->output = (Pipe){worker, process->output, g_string_new(NULL)};
   worker->waiting = TRUE;
+  worker->memory_kills = ks_platform_count_memory_kills();
 
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
   ks_process_wait_async(process, worker->closing, on_exited, worker);
@@ -215,6 +220,25 @@ take_message(KsWorker *worker)
   return message != NULL ? message : json_null();
 }
 
+/* What was printed before the reply or the end may still be in its pipe. The bound is for a flood.
+ */
+static void
+drain_output(KsWorker *worker)
+{
+  for (int i = 0; i < 8 && iterate(worker, FALSE); i++)
+    continue;
+}
+
+static gboolean
+check_memory(KsWorker *worker, GError **error)
+{
+  if (worker->ending == KS_ENDING_KILLED && ks_platform_count_memory_kills() > worker->memory_kills)
+    return ks_shortage_fail_memory(_("the system ended the helper process"), error);
+  drain_output(worker);
+  return worker->ending != KS_ENDING_GAVE_UP ||
+         ks_shortage_check_words(worker->output.text->str, error);
+}
+
 static void
 explain_silence(KsWorker *worker, GCancellable *cancellable, GError **error)
 {
@@ -228,6 +252,10 @@ explain_silence(KsWorker *worker, GCancellable *cancellable, GError **error)
   }
 
   wait_for_exit(worker);
+  worker->ending = worker->exited ? ks_process_get_ending(worker->process) : KS_ENDING_NONE;
+  if (!check_memory(worker, error))
+    return;
+
   g_autofree char *how = worker->exited ? ks_process_describe_exit(worker->process) : NULL;
   g_set_error_literal(error, KS_ERROR, KS_ERROR_CRASHED,
                       how != NULL ? how : _("it stopped talking"));
@@ -310,11 +338,14 @@ ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, K
     g_propagate_error(error, failure);
   set_timer(worker, 0);
   g_cancellable_disconnect(cancellable, waker);
-
-  /* What was printed before the reply may still be in its pipe. The bound is for a flood. */
-  for (int i = 0; i < 8 && iterate(worker, FALSE); i++)
-    continue;
+  drain_output(worker);
   return reply;
+}
+
+KsEnding
+ks_worker_get_ending(const KsWorker *worker)
+{
+  return worker->ending;
 }
 
 char *

@@ -10,11 +10,21 @@
 /* How much of what a worker prints is kept. */
 #define KS_WORKER_OUTPUT_LIMIT (64 * 1024)
 
+/* For a sound worker to take its next step, on a busy computer. */
+#define KS_ANSWER_SECONDS 2.0
+
 /* A worker with this variable set runs under Oclgrind, which logs to that file in its scratch. */
 #define KS_SIMULATION_VARIABLE "KERNELSCOPE_SIMULATION"
 #define KS_SIMULATION_LOG "oclgrind.log"
 
 typedef struct KsWorker KsWorker;
+
+typedef enum {
+  KS_ENDING_NONE,    /* it has not ended by itself */
+  KS_ENDING_FAULT,   /* the processor refused an address or an instruction */
+  KS_ENDING_GAVE_UP, /* it aborted or exited */
+  KS_ENDING_KILLED,  /* from outside, or by a limit */
+} KsEnding;
 
 /* Runs in the calling thread. An event with a "timeout" key also restarts the call's clock with
  * that many seconds, where 0 is no limit. */
@@ -31,10 +41,14 @@ void ks_worker_free(KsWorker *worker);
 
 /* Consumes `args`, which may be NULL. A `timeout` of 0 is no limit. After KS_ERROR_CRASHED,
  * KS_ERROR_TIMED_OUT or cancelling, the process is gone; the first one's message is only how it
- * ended, for the caller to put in a sentence. Open a reply's arrays before the next call. */
+ * ended, for the caller to put in a sentence. One that died for lack of memory gives
+ * KS_ERROR_MEMORY. Open a reply's arrays before the next call. */
 json_t *ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout,
                        KsEventFunc on_event, gpointer data, GCancellable *cancellable,
                        GError **error);
+
+/* How it ended in the last call. */
+KsEnding ks_worker_get_ending(const KsWorker *worker);
 
 /* What drivers and kernels printed during the last call, as valid UTF-8. `n_dropped` gets the
  * number of bytes past the limit. */

@@ -50,6 +50,10 @@ typedef enum {
 gboolean ks_plan_field_report(const KsPlanField *site, KsSeverity severity, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* The same for a question: see KsProblem. `option` is static. */
+gboolean ks_plan_field_ask(const KsPlanField *site, KsSeverity severity, const char *option,
+                           const char *const *offers, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
 /* Calls `resolve` the first time and remembers its answer; reports a field that needs itself. */
 gboolean ks_plan_field_resolve(const KsPlanField *site,
                                gboolean (*resolve)(const KsPlanField *site));
@@ -63,9 +67,6 @@ guint ks_plan_field_evaluate_sizes(const KsPlanField *site, const char *text, gs
                                    guint capacity);
 gboolean ks_planner_get_parameter(KsPlanner *planner, const char *name, double *value);
 
-/* ks-plan-text.c. A field's name in a message: "Step 2: Global size". May be empty. */
-char *ks_plan_dup_field_name(const KsPlan *plan, KsPlace place, guint step, const char *name);
-
 /* ks-buffers.c */
 gboolean ks_planner_size_buffer(KsPlanner *planner, KsPlanBuffer *buffer);
 void ks_planner_resolve_contents(KsPlanner *planner, KsPlanBuffer *buffer);
@@ -78,17 +79,58 @@ gboolean ks_plan_field_choose_format(const KsPlanField *site, KsPlanBuffer *imag
 gboolean ks_planner_resolve_arg(KsPlanner *planner, guint step, const char *name);
 KsPlanArg *ks_plan_step_find_arg(const KsPlanStep *step, const char *name);
 
-/* ks-guess.c. The first two are NULL if they follow a buffer whose size isn't known. `blind`
- * says that there was nothing to go by. */
-char *ks_guess_value(const KsPlanField *site, const KsParam *param, gboolean *blind);
-char *ks_guess_global(const KsPlanField *site);
+/* ks-meanings.c */
 KsMeaning ks_guess_meaning(const char *spelling);
+KsMeaning ks_param_get_meaning(const KsParam *param);
+gboolean ks_param_is_integer(const KsParam *param);
+GStrv ks_guess_likely_values(const KsPlanField *site, const KsParam *param);
 
-/* With no data to follow, the lead follows the sizes that the user did give. */
+/* ks-data-sides.c. Each guess is NULL if the data does not tell, or its size is not known yet.
+ * `is_open` is set where one only stands in for what is unknown. */
+char *ks_guess_data_side(const KsPlanField *site, const KsPlanArg *arg, guint side);
+char *ks_guess_data_along(const KsPlanField *site, guint axis, gboolean of_outputs);
+char *ks_guess_lead_side(const KsPlanField *site, KsMeaning meaning, gboolean *is_open);
+char *ks_guess_adapt(const KsPlanField *site, const char *fact); /* names buffers, not parameters */
+/* Whether the data's rows mean nothing to it, as where each work-item takes the next 32 values. */
+gboolean ks_plan_arg_is_flat(const KsPlanArg *arg);
+KsPlanBuffer *ks_plan_field_find_lead(const KsPlanField *site);
+gboolean ks_plan_field_is_given(const KsPlanField *site, const char *name);
+/* Whether its size does not follow from this step. */
+gboolean ks_plan_field_knows_size(const KsPlanField *site, const KsPlanBuffer *buffer);
+gboolean ks_text_mentions(const char *text, const char *name);
+gboolean ks_text_follows_work(const char *text);
+guint ks_text_read_numbers(const char *text, double *values,
+                           guint capacity); /* 0 if it has names */
+
+/* ks-guess-values.c. The second is an integer argument's name, or NULL; with `given`, only one
+ * that is not left to a guess. */
+char *ks_guess_value(const KsPlanField *site, const KsParam *param, gboolean *is_open);
+const char *ks_plan_field_find_size_arg(const KsPlanField *site, KsMeaning meaning, gboolean given);
+
+/* ks-guess-sizes.c. With no data to follow, the lead follows the sizes that the user did give. */
+char *ks_guess_global(const KsPlanField *site, gboolean *is_open);
 char *ks_guess_lead_shape(const KsPlanField *site);
-
-/* The shape that the kernel's indices need, or NULL if they don't tell. */
 char *ks_guess_indexed_shape(const KsPlanField *site, const KsPlanBuffer *buffer);
+gboolean ks_params_are_indexed_alike(const KsParam *a, const KsParam *b);
+
+/* ks-inputs-needed.c */
+void ks_planner_choose_lead(KsPlanner *planner);
+void ks_planner_settle_fills(KsPlanner *planner);
+
+/* ks-slices.c. The second needs the buffer's extent, and gives it its slices and its bytes. */
+guint ks_planner_count_axes(KsPlanner *planner);
+gboolean ks_plan_field_slice(const KsPlanField *site, KsPlanBuffer *buffer);
+
+/* ks-conversion.c and ks-fit.c. The first two are for a buffer with a file, and take the user's
+ * choice. */
+gboolean ks_plan_field_choose_conversion(const KsPlanField *site, KsPlanBuffer *buffer,
+                                         const char *choice);
+gboolean ks_plan_field_match_grid(const KsPlanField *site, KsPlanBuffer *buffer,
+                                  const char *choice);
+void ks_planner_check_fit(KsPlanner *planner, guint index);
+void ks_planner_check_requirement(KsPlanner *planner);
+gboolean ks_shapes_clash(const KsShape *a, const KsShape *b);
+gboolean ks_kernel_is_sized_by(const KsKernel *kernel, const char *name);
 
 /* ks-rounds.c. The second comes last, when the first round is known. */
 gboolean ks_planner_resolve_repeat(KsPlanner *planner);

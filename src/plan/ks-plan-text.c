@@ -29,6 +29,39 @@ ks_problem_to_string(const KsProblem *problem, const KsPlan *plan)
   return g_strconcat(field, is_named ? ": " : "", problem->text, NULL);
 }
 
+static char *
+spell_option(const KsPlan *plan, const KsProblem *problem, const char *value)
+{
+  g_autofree char *step = plan->steps->len > 1 && problem->place != KS_PLACE_BUFFER
+                              ? g_strdup_printf("%u:", problem->step + 1)
+                              : g_strdup("");
+  g_autofree char *answer =
+      g_strconcat(step, problem->name, *problem->name != '\0' ? "=" : "", value, NULL);
+  g_autofree char *word =
+      strpbrk(answer, " ()*") != NULL ? g_shell_quote(answer) : g_strdup(answer);
+
+  return g_strdup_printf("--%s %s", problem->option, word);
+}
+
+void
+ks_plan_name_options(KsPlan *plan)
+{
+  ks_foreach (KsProblem, problem, plan->problems) {
+    if (problem->option == NULL || problem->severity == KS_SEVERITY_NOTE)
+      continue;
+
+    g_autofree char *text = problem->text;
+    g_autofree char *first =
+        spell_option(plan, problem, problem->offers[0] != NULL ? problem->offers[0] : "…");
+    g_autofree char *second = problem->offers[0] != NULL && problem->offers[1] != NULL
+                                  ? spell_option(plan, problem, problem->offers[1])
+                                  : NULL;
+    problem->text = second != NULL
+                        ? g_strdup_printf(_("%s For example: %s, or %s"), text, first, second)
+                        : g_strdup_printf(_("%s For example: %s"), text, first);
+  }
+}
+
 gboolean
 ks_plan_check(const KsPlan *plan, GError **error)
 {
@@ -69,6 +102,19 @@ add_line(GStrvBuilder *lines, const char *name, const char *shown, const char *t
 }
 
 static void
+add_arg_line(GStrvBuilder *lines, const KsPlanArg *arg, const KsStep *typed)
+{
+  g_autofree char *open =
+      g_strdup_printf(_("%s: unknown; %s stands in"), arg->param->name, arg->shown);
+
+  if (arg->is_open)
+    g_strv_builder_add(lines, open);
+  else
+    add_line(lines, arg->param->name, arg->shown, ks_step_get_arg(typed, arg->param->name),
+             arg->guess);
+}
+
+static void
 describe_rounds(GStrvBuilder *lines, const KsPlan *plan)
 {
   g_autofree char *count = g_strdup_printf("%u", plan->repeat);
@@ -104,16 +150,17 @@ ks_plan_describe(const KsPlan *plan, const KsExperiment *experiment)
       g_strv_builder_add(lines, heading);
     ks_foreach (KsPlanArg, arg, step->args) {
       ks_foreach (KsPlanArg, member, arg->members)
-        add_line(lines, member->param->name, member->shown,
-                 ks_step_get_arg(typed, member->param->name), member->guess);
+        add_arg_line(lines, member, typed);
       if (arg->buffer == NULL ? arg->members->len == 0
                               : !g_str_equal(arg->buffer->name, arg->param->name))
-        add_line(lines, arg->param->name, arg->shown, ks_step_get_arg(typed, arg->param->name),
-                 arg->guess);
+        add_arg_line(lines, arg, typed);
     }
     add_line(lines, _("Global size"), step->global_shown, typed->global, step->global_guess);
     add_line(lines, _("Local size"), step->local_shown, typed->local, step->local_guess);
   }
+  g_autofree char *slices = g_strdup_printf("%" G_GSIZE_FORMAT, plan->slices);
+  if (plan->slices > 1)
+    add_line(lines, _("Slices, run one by one"), slices, "", "");
   if (plan->repeat > 1)
     describe_rounds(lines, plan);
   return g_strv_builder_end(lines);

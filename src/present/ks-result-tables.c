@@ -289,7 +289,7 @@ static void
 append_comparisons(GString *text, const char *against, GPtrArray *comparisons)
 {
   ks_foreach (KsComparison, comparison, comparisons) {
-    g_autofree char *description = ks_comparison_describe(comparison);
+    g_autofree char *description = ks_comparison_describe_with_values(comparison);
 
     g_string_append_printf(text, _("Against %s — %s"), against, description);
     g_string_append_c(text, '\n');

@@ -34,7 +34,7 @@ ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline,
 }
 
 static char *
-say_speed(const KsTiming *device, const KsVerdict *verdict)
+compare_speed(const KsTiming *device, const KsVerdict *verdict)
 {
   g_autofree char *gap = format_gap(&device->total, &verdict->baseline->total);
   g_autofree char *own = ks_timing_dup_label(device);
@@ -43,28 +43,41 @@ say_speed(const KsTiming *device, const KsVerdict *verdict)
 
   if (verdict->outcome == KS_OUTCOME_EVEN &&
       are_far_apart(&device->total, &verdict->baseline->total))
-    return g_strdup_printf(_("Too noisy to tell from %s; outputs match."), other);
+    return g_strdup_printf(_("Too noisy to tell from %s"), other);
   if (ks_timing_is_on(device, KS_ROUTE_WIDENED) && verdict->outcome == KS_OUTCOME_EVEN)
-    return g_strdup_printf(_("About as fast vectorised as written, on %s; outputs match."), own);
+    return g_strdup_printf(_("About as fast vectorised as written, on %s"), own);
   if (ks_timing_is_on(device, KS_ROUTE_WIDENED))
-    return g_strdup_printf(faster
-                               ? _("%s× faster vectorised than as written, on %s; outputs match.")
-                               : _("%s× slower vectorised than as written, on %s; outputs match."),
+    return g_strdup_printf(faster ? _("%s× faster vectorised than as written, on %s")
+                                  : _("%s× slower vectorised than as written, on %s"),
                            gap, own);
   if (faster && verdict->is_upper_bound)
-    return g_strdup_printf(_("At most %s× faster than %s, transfers included; outputs match."), gap,
-                           other);
+    return g_strdup_printf(_("At most %s× faster than %s, transfers included"), gap, other);
   if (verdict->outcome == KS_OUTCOME_EVEN && ks_timing_is_cpu(device))
-    return g_strdup_printf(_("About as fast on %s as on %s; outputs match."), own, other);
+    return g_strdup_printf(_("About as fast on %s as on %s"), own, other);
   if (verdict->outcome == KS_OUTCOME_EVEN)
-    return g_strdup_printf(_("About as fast as %s, transfers included; outputs match."), other);
+    return g_strdup_printf(_("About as fast as %s, transfers included"), other);
   if (ks_timing_is_cpu(device))
-    return g_strdup_printf(faster ? _("%s× faster on %s than on %s; outputs match.")
-                                  : _("%s× slower on %s than on %s; outputs match."),
+    return g_strdup_printf(faster ? _("%s× faster on %s than on %s")
+                                  : _("%s× slower on %s than on %s"),
                            gap, own, other);
-  return g_strdup_printf(faster ? _("%s× faster than %s, transfers included; outputs match.")
-                                : _("%s× slower than %s, transfers included; outputs match."),
+  return g_strdup_printf(faster ? _("%s× faster than %s, transfers included")
+                                : _("%s× slower than %s, transfers included"),
                          gap, other);
+}
+
+static char *
+say_speed(const KsTiming *device, const KsVerdict *verdict)
+{
+  guint64 n_sensitive = ks_comparisons_count_sensitive(verdict->baseline->comparisons);
+  g_autofree char *speed = compare_speed(device, verdict), *count = ks_format_count(n_sensitive);
+
+  /* Translators: here and in the next, the first %s is such as "31× faster than 16 CPU cores". */
+  if (n_sensitive == 0)
+    return g_strdup_printf(_("%s; outputs match."), speed);
+  return g_strdup_printf(
+      ngettext("%s; outputs match, except %s value that is sensitive to rounding.",
+               "%s; outputs match, except %s values that are sensitive to rounding.", n_sensitive),
+      speed, count);
 }
 
 static char *
@@ -104,6 +117,27 @@ say_difference(GPtrArray *comparisons, const KsTiming *baseline)
       n_different, count, mismatch->buffer, mismatch->max_difference);
 }
 
+char *
+ks_result_describe_objection(const KsResult *result)
+{
+  const KsNotice *first = ks_result_find_objection(result);
+  g_autoptr(GString) names = g_string_new(NULL);
+
+  ks_foreach (KsNotice, notice, result->notices) {
+    if (g_str_equal(notice->code, first->code) && notice->about != NULL)
+      g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", notice->about);
+  }
+  if (g_str_equal(first->code, KS_NOTICE_UNKNOWN_VALUE))
+    return g_strdup_printf(_("No verdict until you fill in: %s."), names->str);
+  if (g_str_equal(first->code, KS_NOTICE_NEW_NANS))
+    return g_strdup_printf(_("No verdict, as %s is all NaN."), names->str);
+  if (g_str_equal(first->code, KS_NOTICE_UNWRITTEN))
+    return g_strdup_printf(_("No verdict, as nearly all of %s was never written."), names->str);
+  return g_strdup(g_str_equal(first->code, KS_NOTICE_READS_OUTSIDE)
+                      ? _("No verdict, as the kernel reads outside a buffer.")
+                      : _("No verdict, as the kernel changed nothing."));
+}
+
 static char *
 say_own_time(const KsTiming *device, const KsVerdict *verdict)
 {
@@ -112,9 +146,15 @@ say_own_time(const KsTiming *device, const KsVerdict *verdict)
   g_autofree char *took = g_strdup_printf(
       ks_timing_is_cpu(device) ? _("%s on %s") : _("%s on %s, transfers included"), time, own);
 
-  /* Translators: in these four, %s is a time on a device, such as "2.10 ms on 16 CPU cores". */
+  /* Translators: in these, the first %s is a time on a device, such as "2.10 ms on 16 CPU cores".
+   */
   if (verdict->outcome == KS_OUTCOME_PENDING)
     return g_strdup_printf(_("%s; the baseline is still being timed."), took);
+  if (ks_result_find_objection(verdict->result) != NULL) {
+    g_autofree char *objection = ks_result_describe_objection(verdict->result);
+
+    return g_strdup_printf(_("%s. %s"), took, objection);
+  }
   if (verdict->baseline == NULL)
     return g_strdup_printf(_("%s; there is no baseline to compare with."), took);
   if (ks_timing_was_stopped(verdict->baseline))

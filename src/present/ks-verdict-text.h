@@ -18,3 +18,6 @@ char *ks_result_describe_missed_reference(const KsResult *result);
 
 /* Why no opponent used vector instructions, for a verdict that is an upper bound. */
 char *ks_result_explain_upper_bound(const KsResult *result);
+
+/* The sentence on ks_result_find_objection(), which must have found one. */
+char *ks_result_describe_objection(const KsResult *result);

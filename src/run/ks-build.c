@@ -1,15 +1,32 @@
 #include "run/ks-build.h"
 
 #include "base/ks-platform.h"
+#include "base/ks-shortage.h"
+#include "run/ks-facts-request.h"
+#include "run/ks-failure.h"
 #include "source/advice/ks-build-advice.h"
 #include "source/ks-macros.h"
 
 #define BUILD_TIMEOUT 180.0
 
 static void
-explain_failure(GError *cause, const KsDevice *device, GError **error)
+explain_failure(KsWorker *worker, GError *cause, const KsDevice *device, KsBuildFlags flags,
+                GError **error)
 {
-  if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
+  /* PoCL offers no device if it cannot make its folder. */
+  if ((g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED) ||
+       g_error_matches(cause, KS_ERROR, KS_ERROR_NO_DEVICE) ||
+       g_error_matches(cause, KS_ERROR, KS_ERROR_OPENCL)) &&
+      ks_worker_get_ending(worker) != KS_ENDING_KILLED &&
+      !ks_failure_check_disks(device, (flags & KS_BUILD_COLD) != 0, error))
+    return;
+  if (ks_worker_get_ending(worker) == KS_ENDING_KILLED &&
+      g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
+    g_set_error(error, KS_ERROR, KS_ERROR_CRASHED,
+                _("The build for %s was ended from outside (%s). The usual cause is a limit on "
+                  "memory, time or files that the system sets."),
+                device->name, cause->message);
+  else if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
     g_set_error(error, KS_ERROR, KS_ERROR_CRASHED,
                 _("The driver of %s crashed while building the source (%s). Try another device, or "
                   "simplify the kernel."),
@@ -21,6 +38,18 @@ explain_failure(GError *cause, const KsDevice *device, GError **error)
                 device->name, cause->message);
   else
     g_propagate_error(error, g_error_copy(cause));
+}
+
+/* FALSE if a build has failed with no error in the source, and memory or disk space is lacking. */
+static gboolean
+check_shortage(const KsProgram *program, const KsDevice *device, KsBuildFlags flags, GError **error)
+{
+  ks_foreach (KsMessage, message, program->messages) {
+    if (message->severity == KS_SEVERITY_ERROR && message->line > 0)
+      return TRUE;
+  }
+  return program->built || (ks_shortage_check_words(program->log, error) &&
+                            ks_failure_check_disks(device, (flags & KS_BUILD_COLD) != 0, error));
 }
 
 /* Moves each message from the composed text to its own file. One in a header is followed by a
@@ -62,12 +91,11 @@ ks_build_locate(KsProgram *program, const KsExperiment *experiment, GError **err
   return expanded != NULL;
 }
 
-static KsProgram *
-read_reply(const json_t *reply, const KsExperiment *experiment, const KsExpandedSource *expanded,
-           const KsDevice *device)
+static void
+add_advice(KsProgram *program, const json_t *reply, const KsExperiment *experiment,
+           const KsExpandedSource *expanded, const KsDevice *device)
 {
   g_autofree char *name = ks_experiment_dup_source_name(experiment);
-  KsProgram *program = ks_program_from_json(json_object_get(reply, "program"));
 
   ks_advise_macros(program, expanded);
   program->headers = g_strdupv(expanded->headers);
@@ -76,7 +104,6 @@ read_reply(const json_t *reply, const KsExperiment *experiment, const KsExpanded
   program->causes = ks_advise_causes(program, expanded, experiment->source_path, device->name,
                                      json_object_get(reply, "abilities"));
   locate_messages(program, expanded, name);
-  return program;
 }
 
 static json_t *
@@ -106,13 +133,15 @@ ks_build_made_source(KsWorker *worker, const char *source, const char *options,
   g_autoptr(json_t) reply =
       ks_worker_call(worker, "build", args, BUILD_TIMEOUT, NULL, NULL, cancellable, &cause);
   if (reply == NULL) {
-    explain_failure(cause, device, error);
+    explain_failure(worker, cause, device, flags, error);
     return FALSE;
   }
 
   g_autoptr(KsProgram) program = ks_program_from_json(json_object_get(reply, "program"));
   *context = MAX(*context, ks_json_get_number(reply, "context"));
   *build = ks_json_get_number(reply, "build");
+  if (!check_shortage(program, device, flags, error))
+    return FALSE;
   ks_foreach (KsMessage, message, program->messages) {
     if (message->severity == KS_SEVERITY_ERROR)
       return ks_fail(error, KS_ERROR_BUILD, _("The vectorised kernel does not build (%s)."),
@@ -140,7 +169,7 @@ ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *de
   g_autoptr(json_t) reply =
       ks_worker_call(worker, "build", args, BUILD_TIMEOUT, NULL, NULL, cancellable, &cause);
   if (reply == NULL) {
-    explain_failure(cause, device, error);
+    explain_failure(worker, cause, device, flags, error);
     return NULL;
   }
   if (ks_json_get_bool(reply, "lacks_types")) {
@@ -152,7 +181,11 @@ ks_build_in(KsWorker *worker, const KsExperiment *experiment, const KsDevice *de
 
   *context = ks_json_get_number(reply, "context");
   *build = ks_json_get_number(reply, "build");
-  return read_reply(reply, experiment, expanded, device);
+
+  g_autoptr(KsProgram) program =
+      ks_program_read_with_facts(json_object_get(reply, "program"), expanded, folder, cancellable);
+  add_advice(program, reply, experiment, expanded, device);
+  return check_shortage(program, device, flags, error) ? g_steal_pointer(&program) : NULL;
 }
 
 KsProgram *

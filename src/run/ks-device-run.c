@@ -1,14 +1,15 @@
 #include "run/ks-device-run.h"
 
-#include "base/ks-text.h"
 #include "run/ks-build.h"
 #include "run/ks-execute-request.h"
+#include "run/ks-failure.h"
 #include "run/ks-native-request.h"
 #include "run/ks-timing-names.h"
 #include "run/ks-watchdog.h"
 #include "run/ks-widen-request.h"
 
-/* For allocating and copying, which the user's time limit does not cover. */
+/* For allocating, uploading and compiling, which the user's time limit does not cover. It ends
+ * before any kernel runs. */
 #define SETUP_TIMEOUT 300.0
 
 /* Redrawing a window takes time from the device under test, so progress is rare. */
@@ -24,6 +25,8 @@ struct KsDeviceRun {
   json_t *widened; /* the widener's reply, while the worker holds its source */
   double timeout;  /* the user's, for one execution */
   double executing_since, reported_at, heard_at;
+  KsStage stage;
+  guint n_by_wall_clock;  /* of the kernel's samples */
   gboolean guard_touched; /* so the device still answers, however long it took */
 };
 
@@ -56,6 +59,7 @@ start_timing(KsDeviceRun *self, KsDevice *device)
   g_autoptr(KsTiming) last = self->timing;
 
   self->timing = ks_timing_new_here(device);
+  self->n_by_wall_clock = 0;
   if ((self->flags & KS_DEVICE_RUN_ONE_THREAD) && device->route != KS_ROUTE_NATIVE)
     self->timing->threads = 1;
 }
@@ -87,6 +91,12 @@ KsTiming *
 ks_device_run_get_timing(const KsDeviceRun *self)
 {
   return self->timing;
+}
+
+gboolean
+ks_device_run_used_wall_clock(const KsDeviceRun *self)
+{
+  return self->n_by_wall_clock > 0 && 2 * self->n_by_wall_clock >= self->timing->kernel.values->len;
 }
 
 const char *
@@ -157,7 +167,9 @@ ks_device_run_widen(KsDeviceRun *self, const KsExperiment *experiment, const KsP
   log_phase(self, "widening");
   report(self, _("Vectorising for %s"), 0);
   g_autoptr(json_t) last = g_steal_pointer(&self->widened),
-                    reply = ks_widen_plan(experiment, plan, self->cancellable, error);
+                    reply =
+                        ks_widen_plan(experiment, plan, (self->flags & KS_DEVICE_RUN_SHAKEN) != 0,
+                                      self->cancellable, error);
   double widening = ks_now() - start;
   if (reply == NULL || !start_worker(self, error))
     return FALSE;
@@ -174,6 +186,16 @@ ks_device_run_widen(KsDeviceRun *self, const KsExperiment *experiment, const KsP
   timing->may_skip_barrier = ks_json_get_bool(reply, "may_skip_barrier");
   self->widened = g_steal_pointer(&reply);
   return TRUE;
+}
+
+void
+ks_device_run_shake(KsDeviceRun *self, guint shaking)
+{
+  json_t *step;
+  size_t i;
+
+  json_array_foreach (json_object_get(self->widened, "steps"), i, step)
+    json_object_set_new(step, "shaking", json_integer(shaking));
 }
 
 static void
@@ -194,6 +216,9 @@ on_event(const json_t *event, gpointer data)
   self->heard_at = ks_now();
   self->guard_touched = ks_json_get_bool(event, "guard_touched");
   self->executing_since = ks_json_get_bool(event, "executing") ? ks_now() : 0;
+  self->stage = ks_json_get_bool(event, "launching") ? KS_STAGE_LAUNCHING
+                : ks_json_get_bool(event, "copying") ? KS_STAGE_COPYING
+                                                     : KS_STAGE_EXECUTING;
   json_array_foreach (json_object_get(event, "samples"), i, sample) {
     const json_t *steps = json_object_get(sample, "steps");
 
@@ -204,6 +229,8 @@ on_event(const json_t *event, gpointer data)
     add_sample(&timing->unpinned, sample, "unpinned");
     add_sample(&timing->kernel, sample, "kernel");
     add_sample(&timing->longest_launch, sample, "longest");
+    self->n_by_wall_clock +=
+        timing->kernel.values != NULL && ks_json_get_bool(sample, "by_wall_clock");
     for (guint step = 0; step < MIN(json_array_size(steps), timing->steps->len); step++)
       ks_samples_add(&((KsStepTime *)timing->steps->pdata[step])->time,
                      json_number_value(json_array_get(steps, step)));
@@ -213,36 +240,33 @@ on_event(const json_t *event, gpointer data)
 }
 
 static json_t *
-call(KsDeviceRun *self, const char *op, json_t *args, GError **error)
+call(KsDeviceRun *self, const char *op, json_t *args, KsStage stage, GError **error)
 {
   self->heard_at = ks_now();
+  self->stage = stage;
 
-  g_autoptr(GError) cause = NULL, fault = NULL;
-  json_t *reply = ks_worker_call(self->worker, op, args, SETUP_TIMEOUT, on_event, self,
-                                 self->cancellable, &cause);
-  g_autofree char *label = ks_timing_dup_label(self->timing);
-  g_autofree char *limit = ks_format_seconds(self->timeout);
+  g_autoptr(GError) cause = NULL;
+  double timeout = stage == KS_STAGE_SETTING_UP ? SETUP_TIMEOUT : self->timeout + KS_ANSWER_SECONDS;
+  json_t *reply =
+      ks_worker_call(self->worker, op, args, timeout, on_event, self, self->cancellable, &cause);
 
   if (reply != NULL)
     return reply;
   if (self->executing_since > 0)
     self->timing->at_least = ks_now() - self->executing_since;
 
-  if (g_error_matches(cause, KS_ERROR, KS_ERROR_TIMED_OUT))
-    g_set_error(&fault, KS_ERROR, KS_ERROR_TIMED_OUT,
-                _("The kernel timed out: it was still running on %s after the time limit of %s, "
-                  "and was stopped. Look for an endless loop, or raise the time limit."),
-                label, limit);
-  else if (g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
-    g_set_error(&fault, KS_ERROR, KS_ERROR_CRASHED,
-                _("The kernel crashed on %s (%s). The usual cause is reading or writing out of "
-                  "bounds: check its indices, the buffers’ sizes and the global size."),
-                label, cause->message);
-  else
-    fault = g_steal_pointer(&cause);
-  if (!self->guard_touched)
-    ks_watchdog_explain(self->timing->device, ks_now() - self->heard_at, &fault);
-  g_propagate_error(error, g_steal_pointer(&fault));
+  g_autofree char *label = ks_timing_dup_label(self->timing);
+  KsFailure failure = {.worker = self->worker,
+                       .device = self->timing->device,
+                       .label = label,
+                       .is_cold = (self->flags & KS_DEVICE_RUN_COLD) != 0,
+                       .stage = self->stage,
+                       .busy = ks_now() - self->heard_at,
+                       .timeout = self->timeout};
+  GError *fault = ks_failure_explain(&failure, cause);
+  if (!self->guard_touched && self->stage != KS_STAGE_SETTING_UP)
+    ks_watchdog_explain(failure.device, failure.busy, &fault);
+  g_propagate_error(error, fault);
   return NULL;
 }
 
@@ -334,7 +358,7 @@ ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before, 
   add_steps(timing, plan);
   log_phase(self, "executing");
   report(self, _("First run on %s"), 0.2);
-  g_autoptr(json_t) reply = call(self, "execute", args, error);
+  g_autoptr(json_t) reply = call(self, "execute", args, KS_STAGE_SETTING_UP, error);
   if (reply == NULL)
     return NULL;
 
@@ -361,7 +385,8 @@ ks_device_run_execute_native(KsDeviceRun *self, const KsExperiment *experiment, 
     return NULL;
 
   g_autoptr(json_t) reply =
-      call(self, "execute-native", ks_native_request_new(experiment, plan, before), error);
+      call(self, "execute-native", ks_native_request_new(experiment, plan, before),
+           KS_STAGE_SETTING_UP, error);
   g_autoptr(KsArray) output =
       reply != NULL ? ks_array_from_json(json_object_get(reply, "data"), error) : NULL;
   if (output == NULL)
@@ -390,7 +415,7 @@ ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error)
   report(self, _("Timing on %s"), 0.4);
   g_autoptr(json_t) reply =
       call(self, ks_timing_is_on(self->timing, KS_ROUTE_NATIVE) ? "sample-native" : "sample", args,
-           error);
+           KS_STAGE_EXECUTING, error);
   return reply != NULL;
 }
 

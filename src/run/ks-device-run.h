@@ -14,6 +14,7 @@ typedef enum {
   /* One execution, and nothing after it. The kernel may work in the very memory of its data, unless
    * that is a file's: of a buffer that changes or swaps, only the summary then stays true. */
   KS_DEVICE_RUN_IN_PLACE = 1 << 3,
+  KS_DEVICE_RUN_SHAKEN = 1 << 4, /* widened for ks_device_run_shake() */
 } KsDeviceRunFlags;
 
 typedef enum {
@@ -67,8 +68,14 @@ GPtrArray *ks_device_run_again(KsDeviceRun *self, const KsPlan *plan, json_t *ch
 
 KsTiming *ks_device_run_get_timing(const KsDeviceRun *self);
 
+/* Whether the kernel's median time is by our clock, because the driver's was false. */
+gboolean ks_device_run_used_wall_clock(const KsDeviceRun *self);
+
 /* The worker's own folder, once it has built. */
 const char *ks_device_run_get_scratch(const KsDeviceRun *self);
+
+/* Which shaking later executions get, from 1; 0 for none. See ks-rounding.h. */
+void ks_device_run_shake(KsDeviceRun *self, guint shaking);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsDeviceRun, ks_device_run_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOutputs, ks_outputs_free)

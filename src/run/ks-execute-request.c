@@ -110,13 +110,13 @@ describe_buffer(const KsPlanBuffer *buffer, KsArray *values, gboolean in_place, 
     return NULL;
 
   g_ptr_array_add(lent, data);
-  return json_pack("{so sI sI ss sb sb sb so* so*}", "name", ks_json_text(buffer->name), "bytes",
-                   (json_int_t)buffer->bytes, "element", (json_int_t)buffer->element, "role",
-                   ks_role_key(buffer->role), "read_only", buffer->read_only, "constant",
-                   buffer->param->is_constant && buffer->takes == NULL, "zeros", values == NULL,
-                   in_place ? "storage" : "data", data != NULL ? ks_array_to_json(data) : NULL,
-                   "image",
-                   buffer->param->kind == KS_PARAM_IMAGE ? ks_fill_describe_image(buffer) : NULL);
+  return json_pack(
+      "{so sI sI sI ss sb sb sb so* so*}", "name", ks_json_text(buffer->name), "slices",
+      (json_int_t)buffer->slices, "bytes", (json_int_t)buffer->bytes, "element",
+      (json_int_t)buffer->element, "role", ks_role_key(buffer->role), "read_only",
+      buffer->read_only, "constant", buffer->param->is_constant && buffer->takes == NULL, "zeros",
+      values == NULL, in_place ? "storage" : "data", data != NULL ? ks_array_to_json(data) : NULL,
+      "image", buffer->param->kind == KS_PARAM_IMAGE ? ks_fill_describe_image(buffer) : NULL);
 }
 
 json_t *
@@ -133,6 +133,7 @@ ks_execute_request_new(const KsPlan *plan, GPtrArray *before, gboolean in_place,
       return NULL;
     json_array_append_new(buffers, buffer);
   }
-  return json_pack("{sO so so si sf}", "buffers", buffers, "swaps", describe_swaps(plan), "steps",
-                   describe_steps(plan), "repeat", (int)plan->repeat, "timeout", timeout);
+  return json_pack("{sO sI so so si sf}", "buffers", buffers, "slices", (json_int_t)plan->slices,
+                   "swaps", describe_swaps(plan), "steps", describe_steps(plan), "repeat",
+                   (int)plan->repeat, "timeout", timeout);
 }

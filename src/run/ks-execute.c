@@ -1,32 +1,29 @@
 #include "run/ks-execute.h"
 
-#include "run/checks/ks-compare-buffer.h"
 #include "run/checks/ks-rerun-checks.h"
+#include "run/checks/ks-rounding.h"
 
-static void
-compare_with_reference(KsPrepared *self, const KsPlanBuffer *planned, KsResultBuffer *buffer)
+/* A reference that cannot be checked is an error, or it would seem to have passed. */
+static gboolean
+compare_with_reference(KsPrepared *self, guint index, GError **error)
 {
-  KsArray *file = planned->reference->array,
-          *actual = buffer->after != NULL ? buffer->after : buffer->before;
+  const KsPlanBuffer *planned = self->plan->buffers->pdata[index];
+  KsResultBuffer *buffer = self->result->buffers->pdata[index];
+  KsArray *file = planned->reference->array;
 
-  if (actual == NULL)
-    return;
-  buffer->reference =
-      file->untyped && planned->param->is_struct
-          ? ks_fill_from_device(planned, file, NULL)
-          : ks_array_view(file, file->untyped ? planned->dtype : file->dtype, &planned->shape);
-  if (buffer->reference == NULL) {
-    ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "not-compared",
-                         _("There was not enough memory to check %s against its file."),
-                         buffer->name);
-    return;
-  }
-  g_ptr_array_add(self->result->comparisons,
-                  ks_compare_buffer(planned, actual, buffer->reference, self->plan->tolerance));
+  if (buffer->after == NULL)
+    return ks_fail(error, KS_ERROR_FAILED, _("The helper process sent a damaged array."));
+  buffer->reference = file->untyped ? ks_fill_from_raw(planned, file, error)
+                                    : ks_array_view(file, file->dtype, &planned->shape);
+  if (buffer->reference != NULL)
+    g_ptr_array_add(
+        self->result->comparisons,
+        ks_compare_output(self, index, buffer->after, buffer->reference, self->cancellable));
+  return buffer->reference != NULL;
 }
 
-static void
-record_buffers(KsPrepared *self, const KsOutputs *outputs)
+static gboolean
+record_buffers(KsPrepared *self, const KsOutputs *outputs, GError **error)
 {
   if (!outputs->any_changed)
     ks_result_add_notice(
@@ -46,8 +43,8 @@ record_buffers(KsPrepared *self, const KsOutputs *outputs)
     buffer->after = ks_array_ref_if_set(outputs->after->pdata[i]);
     if (buffer->after != NULL)
       ks_fill_inherit_layout(self->plan, self->before, planned, buffer->after);
-    if (planned->reference != NULL)
-      compare_with_reference(self, planned, buffer);
+    if (planned->reference != NULL && !compare_with_reference(self, i, error))
+      return FALSE;
 
     if (changed && buffer->role == KS_ROLE_INPUT)
       ks_result_add_notice(self->result, KS_SEVERITY_WARNING, "input-changed",
@@ -55,6 +52,7 @@ record_buffers(KsPrepared *self, const KsOutputs *outputs)
                              "downloaded nor compared."),
                            buffer->name);
   }
+  return TRUE;
 }
 
 static void
@@ -87,14 +85,45 @@ remake_inputs(KsPrepared *self, const KsOutputs *outputs, GError **error)
   return TRUE;
 }
 
+/* What stands in for an unknown value, or else what was guessed without proof; may be empty. */
+static char *
+name_suspects(const KsPrepared *self)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  ks_foreach (KsNotice, notice, self->result->notices) {
+    if (g_str_equal(notice->code, KS_NOTICE_UNKNOWN_VALUE))
+      g_string_append_printf(text, "%s\n", notice->text);
+  }
+  if (text->len > 0)
+    return g_strdup_printf(
+        "%s\n%s\n", _("Something stood in for a value that is unknown, which may be the cause."),
+        text->str);
+
+  ks_foreach (KsPlanBuffer, buffer, self->plan->buffers) {
+    if (*buffer->shape_guess != '\0' &&
+        (!buffer->param->sides_are_sure || buffer->param->has_offset))
+      g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", buffer->name);
+  }
+  return text->len > 0
+             ? g_strdup_printf(_("The size of %s was only guessed, which may be the cause.\n\n"),
+                               text->str)
+             : g_strdup("");
+}
+
 /* A wrong guess is the commonest reason for going out of bounds, so the sizes go with the error. */
 static gboolean
 fail_with_setup(const KsPrepared *self, const GError *cause, GError **error)
 {
+  g_autofree char *suspects = name_suspects(self);
+
   if (g_error_matches(cause, KS_ERROR, KS_ERROR_OVERRUN) ||
       g_error_matches(cause, KS_ERROR, KS_ERROR_CRASHED))
-    return ks_fail(error, cause->code, "%s\n\n%s\n%s", cause->message, _("It ran with:"),
-                   self->result->setup);
+    return ks_fail(error, cause->code, "%s%s\n\n%s\n%s", suspects, cause->message,
+                   _("It ran with:"), self->result->setup);
+  if (g_error_matches(cause, KS_ERROR, KS_ERROR_TIMED_OUT) &&
+      ks_result_has_notice(self->result, KS_NOTICE_UNKNOWN_VALUE))
+    return ks_fail(error, cause->code, "%s%s", suspects, cause->message);
   g_propagate_error(error, g_error_copy(cause));
   return FALSE;
 }
@@ -116,13 +145,18 @@ ks_execute(KsPrepared *self, GError **error)
     return fail_with_setup(self, cause, error);
 
   self->result->device = ks_timing_ref(ks_device_run_get_timing(device_run));
+  if (ks_device_run_used_wall_clock(device_run))
+    ks_result_add_notice(self->result, KS_SEVERITY_NOTE, "wall-clock",
+                         _("The driver’s timestamps disagree with the computer’s clock, so the "
+                           "kernel’s time is wall time, and includes launching it."));
   if (purpose != KS_PURPOSE_TIME)
     g_clear_pointer(&device_run, ks_device_run_free);
   if (purpose == KS_PURPOSE_EXECUTE && !remake_inputs(self, self->outputs, error))
     return FALSE;
 
   record_printed(self, self->outputs);
-  record_buffers(self, self->outputs);
+  if (!record_buffers(self, self->outputs, error))
+    return FALSE;
   ks_rerun_checks(self, g_steal_pointer(&device_run));
   return TRUE;
 }

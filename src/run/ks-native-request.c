@@ -77,14 +77,14 @@ ks_native_dup_ignored(const KsExperiment *experiment, const KsPlan *plan, const 
 static json_t *
 describe_buffer(const KsPlanBuffer *buffer, KsArray *values)
 {
-  json_int_t width = (json_int_t)ks_shape_get_side(&buffer->extent, 0);
-  json_int_t height = (json_int_t)ks_shape_get_side(&buffer->extent, 1);
-  json_int_t depth = (json_int_t)ks_shape_get_side(&buffer->extent, 2);
+  json_int_t width = (json_int_t)ks_shape_get_side(&buffer->slice, 0);
+  json_int_t height = (json_int_t)ks_shape_get_side(&buffer->slice, 1);
+  json_int_t depth = (json_int_t)ks_shape_get_side(&buffer->slice, 2);
 
-  return json_pack("{si so sI sI sI sI so*}", "dtype", (int)buffer->dtype, "shape",
-                   ks_shape_to_json(&buffer->shape), "width", width, "height", height, "depth",
-                   depth, "longest", MAX(width, MAX(height, depth)), "data",
-                   values != NULL ? ks_array_to_json(values) : NULL);
+  return json_pack("{sI si so sI sI sI sI so*}", "slices", (json_int_t)buffer->slices, "dtype",
+                   (int)buffer->dtype, "shape", ks_shape_to_json(&buffer->shape), "width", width,
+                   "height", height, "depth", depth, "longest", MAX(width, MAX(height, depth)),
+                   "data", values != NULL ? ks_array_to_json(values) : NULL);
 }
 
 /* An argument wins over a parameter of its name, as it is what the kernel was given. */

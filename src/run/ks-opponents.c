@@ -1,6 +1,6 @@
 #include "run/ks-opponents.h"
 
-#include "run/checks/ks-compare-buffer.h"
+#include "run/checks/ks-rounding.h"
 #include "run/ks-providers.h"
 #include "run/ks-watchdog.h"
 
@@ -36,7 +36,7 @@ allow_for_compiling(const KsPlan *plan)
 
 /* A buffer that only one side changed is compared too: the other side still holds the input. */
 static void
-compare_outputs(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs)
+compare_outputs(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs, GCancellable *stop)
 {
   for (guint i = 0; i < self->result->buffers->len; i++) {
     const KsResultBuffer *buffer = self->result->buffers->pdata[i];
@@ -47,8 +47,7 @@ compare_outputs(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs)
     if (theirs == NULL && ks_timing_is_on(timing, KS_ROUTE_NATIVE))
       continue;
     if (actual != expected && actual != NULL && expected != NULL)
-      g_ptr_array_add(timing->comparisons, ks_compare_buffer(self->plan->buffers->pdata[i], actual,
-                                                             expected, self->plan->tolerance));
+      g_ptr_array_add(timing->comparisons, ks_compare_output(self, i, actual, expected, stop));
   }
 }
 
@@ -143,7 +142,8 @@ accept_cpu_setting(KsPrepared *self, const KsTiming *timing, const GError *error
 
 /* `outputs` is NULL if it did not get that far. */
 static void
-conclude(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs, const GError *error)
+conclude(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs, GCancellable *stop,
+         const GError *error)
 {
   gboolean skipped = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 
@@ -159,7 +159,7 @@ conclude(KsPrepared *self, KsTiming *timing, const KsOutputs *outputs, const GEr
 
   timing->state = KS_TIMING_DONE;
   if (!g_cancellable_is_cancelled(self->cancellable))
-    compare_outputs(self, timing, outputs);
+    compare_outputs(self, timing, outputs, stop);
   if (outputs->ignored != NULL && ks_comparisons_find_mismatch(timing->comparisons) != NULL)
     ks_result_add_notice(self->result, KS_SEVERITY_WARNING, KS_NOTICE_NATIVE_IGNORES,
                          _("The example’s native C version does not follow your change to %s, so "
@@ -215,7 +215,7 @@ time_opponent(KsPrepared *self, const KsOpponent *opponent, gboolean own_setting
     ks_device_run_sample(device_run, brief ? KS_SAMPLE_BRIEFLY : 0, &error);
   g_clear_pointer(&device_run, ks_device_run_free);
 
-  conclude(self, timing, outputs, error);
+  conclude(self, timing, outputs, stop, error);
   if (own_setting && !accept_cpu_setting(self, timing, error))
     return FALSE;
   excuse_skipped_barrier(self->result, timing);

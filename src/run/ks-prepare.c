@@ -4,8 +4,6 @@
 #include "run/checks/ks-watchdog-forecast.h"
 #include "run/ks-options-text.h"
 
-#include <float.h>
-
 void
 ks_prepared_free(KsPrepared *self)
 {
@@ -13,6 +11,7 @@ ks_prepared_free(KsPrepared *self)
   g_clear_pointer(&self->plan, ks_plan_free);
   g_clear_pointer(&self->before, g_ptr_array_unref);
   g_clear_pointer(&self->outputs, ks_outputs_free);
+  g_clear_pointer(&self->movements, g_ptr_array_unref);
   ks_result_unref(self->result);
   g_free(self);
 }
@@ -58,20 +57,9 @@ ks_prepared_plan_variant(const KsPrepared *self, const KsExperiment *variant, Ks
   g_autoptr(KsPlan) plan =
       ks_plan_new(variant, program, self->request.inputs, self->request.device);
 
+  if (self->request.names_options)
+    ks_plan_name_options(plan);
   return ks_plan_check(plan, error) ? g_steal_pointer(&plan) : NULL;
-}
-
-/* As most scaled scans do, which is no cause for alarm under a headline. */
-static gboolean
-only_loses_precision(const KsPlanBuffer *buffer)
-{
-  if (buffer->data == NULL || buffer->data->array->dtype != KS_FLOAT64 ||
-      buffer->dtype != KS_FLOAT32)
-    return FALSE;
-
-  const KsSummary *summary = ks_array_summarize(buffer->data->array);
-  double largest = MAX(-summary->finite_min, summary->finite_max);
-  return largest >= FLT_MIN && largest <= FLT_MAX;
 }
 
 static gboolean
@@ -91,7 +79,8 @@ make_data(KsPrepared *self, GError **error)
     for (char **note = buffer->data != NULL ? buffer->data->notes : NULL;
          note != NULL && *note != NULL; note++)
       ks_result_add_notice(self->result, KS_SEVERITY_NOTE, "file", "%s: %s", buffer->name, *note);
-    if (loss != NULL && only_loses_precision(buffer))
+    /* As most scaled scans are, which is no cause for alarm under a headline. */
+    if (loss != NULL && buffer->dtype == KS_FLOAT32 && buffer->conversion == KS_CONVERT_PLAINLY)
       ks_result_add_notice(self->result, KS_SEVERITY_NOTE, KS_NOTICE_VALUES_LOST, "%s: %s",
                            buffer->name,
                            _("Values were rounded to float32, which keeps about seven digits."));
@@ -122,10 +111,20 @@ describe_run(KsPrepared *self)
   result->options = ks_experiment_describe_options(experiment);
   result->tolerance = self->plan->tolerance;
   result->workload = self->plan->workload;
+  ks_foreach (KsPlanBuffer, buffer, self->plan->buffers) {
+    if (buffer->data != NULL && buffer->data->may_show_text)
+      ks_result_add_notice(result, KS_SEVERITY_NOTE, KS_NOTICE_BURNED_IN,
+                           _("%s may have text, such as a name, burned into its pixels. Pictures "
+                             "of this run are exported only if you ask for them."),
+                           buffer->name);
+  }
   ks_foreach (KsProblem, problem, self->plan->problems) {
     g_autofree char *text = ks_problem_to_string(problem, self->plan);
 
-    if (!problem->is_forecast)
+    if (ks_problem_withholds_verdict(problem))
+      ks_result_add_notice(result, problem->severity, KS_NOTICE_UNKNOWN_VALUE, "%s", text)->about =
+          ks_plan_dup_field_name(self->plan, problem->place, problem->step, problem->name);
+    else
       ks_result_add_notice(result, problem->severity, "set-up", "%s", text);
   }
 }
@@ -184,6 +183,7 @@ ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error)
   self->device_run = ks_device_run_new(request->device, keeps_inputs ? 0 : flags[request->purpose],
                                        ks_prepared_report, self, cancellable);
   ks_prepared_enter(self, KS_RUN_PREPARING, 0, 0.1);
+  ks_experiment_aim(request->experiment, request->device);
   if (!make_plan(self, request, error))
     return NULL;
 

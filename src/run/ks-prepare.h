@@ -16,6 +16,8 @@ typedef struct {
   gboolean was_reset;      /* Windows has reset a card, after which no other gets work */
 
   /*< private >*/
+  GPtrArray *movements; /* for ks-rounding.h: a KsArray or NULL for each buffer */
+  guint n_shakings;
   KsRunStage stage;
   double from, to;
 } KsPrepared;

@@ -22,11 +22,12 @@ typedef enum {
 #define ks_purpose_is_timed(purpose) ((purpose) <= KS_PURPOSE_TIME_BRIEFLY)
 
 typedef struct {
-  KsExperiment *experiment; /* only `bind` changes it */
+  KsExperiment *experiment; /* only `bind` and ks_experiment_aim() change it */
   KsInputs *inputs;         /* brought up to date by the run */
   KsDevice *device;
   GPtrArray *devices; /* every usable KsDevice; the CPUs among them are the baselines */
   KsPurpose purpose;
+  gboolean names_options;    /* questions end with the options that answer them */
   gboolean ignores_watchdog; /* the user has had the warning of ks-watchdog-forecast.h */
 
   /* All of the following may be NULL. The functions are called in the running thread. */

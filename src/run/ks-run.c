@@ -21,8 +21,9 @@ finish(KsPrepared *given, GError **error)
 static char *
 find_doubt(const KsResult *result, const GError *error)
 {
-  if (g_error_matches(error, KS_ERROR, KS_ERROR_CRASHED) ||
-      g_error_matches(error, KS_ERROR, KS_ERROR_OVERRUN))
+  if (g_error_matches(error, KS_ERROR, KS_ERROR_CRASHED))
+    return g_strdup(_("The vectorised kernel crashed."));
+  if (g_error_matches(error, KS_ERROR, KS_ERROR_OVERRUN))
     return g_strdup(_("The vectorised kernel went out of bounds."));
   for (guint i = 0; result != NULL && i < result->baselines->len; i++) {
     const KsTiming *other = result->baselines->pdata[i];

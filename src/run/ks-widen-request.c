@@ -24,7 +24,8 @@ describe_sizes(const KsPlanStep *step, const gsize *usual, guint first)
 }
 
 static json_t *
-describe(const KsExperiment *experiment, const KsExpandedSource *expanded, const KsPlan *plan)
+describe(const KsExperiment *experiment, const KsExpandedSource *expanded, const KsPlan *plan,
+         gboolean shaken)
 {
   g_autofree char *folder =
       experiment->source_path != NULL ? g_path_get_dirname(experiment->source_path) : g_strdup("");
@@ -37,14 +38,14 @@ describe(const KsExperiment *experiment, const KsExpandedSource *expanded, const
     json_array_append_new(steps, json_pack("{so so so}", "kernel", ks_json_text(step->kernel->name),
                                            "global", describe_sizes(step, step->global, 0), "local",
                                            describe_sizes(step, step->local, 3)));
-  return json_pack("{so so so sb so}", "source", ks_json_text(expanded->text), "options",
-                   ks_json_text(expanded->options), "folder", ks_json_path(folder), "large_buffers",
-                   has_large_buffers, "steps", steps);
+  return json_pack("{sb so so so sb so}", "shaken", shaken, "source", ks_json_text(expanded->text),
+                   "options", ks_json_text(expanded->options), "folder", ks_json_path(folder),
+                   "large_buffers", has_large_buffers, "steps", steps);
 }
 
 json_t *
-ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, GCancellable *cancellable,
-              GError **error)
+ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, gboolean shaken,
+              GCancellable *cancellable, GError **error)
 {
   g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, error);
   g_autoptr(KsWorker) worker = expanded != NULL ? ks_worker_new(NULL, error) : NULL;
@@ -53,8 +54,9 @@ ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, GCancellable *
   if (worker == NULL)
     return NULL;
 
-  g_autoptr(json_t) reply = ks_worker_call(worker, "widen", describe(experiment, expanded, plan),
-                                           WIDEN_TIMEOUT, NULL, NULL, cancellable, &cause);
+  g_autoptr(json_t) reply =
+      ks_worker_call(worker, "widen", describe(experiment, expanded, plan, shaken), WIDEN_TIMEOUT,
+                     NULL, NULL, cancellable, &cause);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
   if (reply == NULL)

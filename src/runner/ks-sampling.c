@@ -1,17 +1,17 @@
 #include "runner/ks-sampling.h"
 
 #include "ipc/ks-channel.h"
+#include "ipc/ks-worker.h"
 
 /* Waking the parent disturbs a CPU under test, so samples are sent in batches. */
 #define BATCH_SECONDS 0.25
 
-/* Between two batches come a batch's worth of samples and their restoring, so the parent's clock
- * gets some room beyond the limit for one execution. */
+/* Up to a batch's worth of samples come before the one that may never end. */
 static void
 send_batch(json_t *samples, double done, double timeout)
 {
-  ks_channel_emit(
-      json_pack("{sO sf sf}", "samples", samples, "done", done, "timeout", 2 * timeout + 30));
+  ks_channel_emit(json_pack("{sO sf sf}", "samples", samples, "done", done, "timeout",
+                            timeout + BATCH_SECONDS + KS_ANSWER_SECONDS));
   json_array_clear(samples);
 }
 

@@ -18,7 +18,10 @@ typedef struct {
     take, KS_WANTED_SAMPLES, 200, 0.4, 5, 0, 1                                                     \
   }
 
-/* `timeout` is the limit for one execution. A `brief` series gets a fraction of the time. */
+/* Seconds for a copy into new memory, with its checking, on the slowest of computers. */
+#define ks_allow_for_copying(bytes) ((double)(bytes) / 20e6)
+
+/* `timeout` is the limit for one sample. A `brief` series gets a fraction of the time. */
 gboolean ks_sampling_run(const KsSampling *full, double timeout, gboolean brief, GError **error);
 
 /* Restarts the parent's clock, with room for a series to begin. */

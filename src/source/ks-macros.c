@@ -57,8 +57,10 @@ look_up(const char *name, double *value, gpointer data, GError **error)
     setting = ks_settings_find(scope->experiment->defines, name);
   if (setting != NULL)
     return evaluate(scope, setting, value, error);
-  *value = G_PI;
-  return g_str_equal(name, "pi") ||
+  *value = g_str_equal(name, "device.group")   ? (double)scope->experiment->group_limit
+           : g_str_equal(name, "device.local") ? (double)scope->experiment->local_limit
+                                               : G_PI;
+  return g_strv_contains((const char *[]){"pi", "device.group", "device.local", NULL}, name) ||
          ks_fail(error, KS_ERROR_PLAN,
                  _("“%s” is not known when the source is built. Use a number, a parameter or "
                    "another macro."),

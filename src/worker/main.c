@@ -3,6 +3,7 @@
 #include "machine/probe/ks-probe.h"
 #include "runner/backends/native/ks-native-ops.h"
 #include "runner/backends/opencl/ks-runner.h"
+#include "source/facts/ks-kernel-facts.h"
 #include "source/widen/ks-widen.h"
 
 static const KsOp ops[] = {
@@ -19,6 +20,7 @@ static const KsOp ops[] = {
 
     /* Kernels */
     {"measure", ks_op_measure},
+    {"read-kernels", ks_op_read_kernels},
     {"widen", ks_op_widen},
     {"build", ks_op_build},
     {"execute", ks_op_execute},

@@ -78,8 +78,8 @@ def test_a_colour_image_that_repeats(run):
     args = {"src": rgb, "how": how, "by": "3, 2", "scale": "1 / width, 1 / height"}
     result, dst = run("shift.cl", args, save=["dst"])
 
-    assert dst.dtype == np.uint8 and (dst[..., 3] == 255).all()
-    np.testing.assert_array_equal(dst[..., :3], np.roll(rgb, (2, 3), (0, 1)))
+    assert dst.dtype == np.float32 and (dst[..., 3] == 1).all()
+    np.testing.assert_allclose(dst[..., :3], np.roll(rgb, (2, 3), (0, 1)) / 255, rtol=1e-6)
     assert "sees 255 as 1.0" in notices(result)
 
 
@@ -98,7 +98,7 @@ def test_integer_images_and_a_volume(run, timed):
     args = {"volume": volume, "mask": mask}
     _, brightest, mean = run("labels.cl", args, save=["brightest", "mean"], timed=timed)
 
-    assert brightest.dtype == np.int16
+    assert brightest.dtype == np.int32
     np.testing.assert_array_equal(brightest, np.where(mask > 200, volume.max(0), 0))
     np.testing.assert_allclose(mean, volume.mean(0), rtol=1e-5)
 

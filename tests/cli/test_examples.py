@@ -85,7 +85,7 @@ CASES = [
     ("vector-add", {"a": (10007,), "b": (10007,)}, "sum", [], np.add),
     ("gaussian-blur", {"image": ODD}, "blurred", [], blur((0, 2, 2))),
     ("gaussian-blur", {"image": WIDE}, "blurred", ["sigma=0.75"], blur((0, 0.75, 0.75))),
-    ("gaussian-3d", {"volume": (35, 5, 3)}, "blurred", [], blur(2)),
+    ("gaussian-3d", {"volume": (35, 3, 5)}, "blurred", [], blur(2)),
     ("sobel-edges", {"image": ODD}, "edges", [], by_slice(sobel)),
     ("sobel-edges", {"image": WIDE}, "edges", [], by_slice(sobel)),
     ("median-filter", {"image": (1, 1, 1)}, "filtered", ["radius=1"], median(3)),
@@ -100,6 +100,7 @@ CASES = [
     ("heat-diffusion", {"temperature": ODD}, "later", ["rounds=7"], by_slice(diffuse, rounds=7)),
     ("heat-diffusion", {"temperature": WIDE}, "later", ["rounds=4"], by_slice(diffuse, rounds=4)),
 ]
+QUICK_IN_SMALL_GROUPS = ("matrix-product", "n-body")
 SLOW_TO_COMPILE = pytest.param(
     "median-filter", {"image": WIDE}, "filtered", ["radius=3"], median(7), marks=pytest.mark.slow
 )
@@ -139,6 +140,19 @@ def test_own_data(cli, tmp_path, example, shapes, output, args, peer, timed):
     np.testing.assert_allclose(found, expected, rtol=0, atol=5e-5 * np.abs(expected).max())
     assert not timed or native_matches(result, output)
     assert [notice for notice in result["notices"] if notice["severity"] != "note"] == []
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        pytest.param(name, marks=() if name in QUICK_IN_SMALL_GROUPS else pytest.mark.slow)
+        for name in ORDER
+        if name != "histogram"
+    ],
+)
+def test_small_work_groups(cli, tmp_path, example):
+    cli.environment["POCL_MAX_WORK_GROUP_SIZE"] = "32"
+    test_own_data(cli, tmp_path, *next(case for case in CASES if case[0] == example), timed=False)
 
 
 @once_and_timed

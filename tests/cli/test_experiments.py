@@ -34,16 +34,16 @@ def test_an_experiment_cannot_be_saved_over_a_kernel(cli, tmp_path):
 
 def test_a_later_version_is_not_saved_over(cli, tmp_path):
     later = tmp_path / "later.ksexp"
-    later.write_text("[Experiment]\nversion=2\n")
+    later.write_text("[Experiment]\nversion=9\n")
     done = cli("run", "vector-add", "--once", "--save-experiment", later, status=1)
     assert "a later" in done.stderr
-    assert later.read_text() == "[Experiment]\nversion=2\n"
+    assert later.read_text() == "[Experiment]\nversion=9\n"
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[Experiment]\nversion=2\nsource=a.cl\nnew=1\n", "later Kernelscope"),
+        ("[Experiment]\nversion=9\nsource=a.cl\nnew=1\n", "later Kernelscope"),
         ("[Experiment]\nversion=1\nsource=a.cl\n[Step 1]\ngloba", "Line 5"),
         ("[Experiment]\nversion=1\nsource=gone.cl\n", "gone.cl"),
         ("", "no [Experiment] section"),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mishaps import small_disk
 from pipeline_kernels import HEAT, REDUCE, heat
 from programs import BUILD, ROOT
 from scipy import ndimage
@@ -191,7 +192,8 @@ def test_structs_and_extreme_numbers(reproduce, shell):
 def test_a_colour_image_and_a_sampler(reproduce, shell):
     rgba = np.random.default_rng(2).integers(0, 250, (8, 16, 4), np.uint8)
     options = "--arg src=rgba.npy --format src=uchar4 --arg how=repeat,normalized --arg by=3,2"
-    reproduce(KERNELS / "shift.cl", options + " --arg scale=1/16,1/8", rgba=rgba)
+    options += " --arg scale=1/16,1/8 --format dst=uchar4"
+    reproduce(KERNELS / "shift.cl", options, rgba=rgba)
     np.testing.assert_array_equal(output("dst", np.uint8), np.roll(rgba, (2, 3), (0, 1)).ravel())
 
     change_expected("dst", np.uint8, [5, 9], lambda values: values + [1, 2])
@@ -210,7 +212,7 @@ def test_a_volume_as_an_image(reproduce):
     options = "--arg volume=volume.npy --arg mask=mask.npy"
     options += " --shape brightest=width,height --shape mean=width,height"
     reproduce(KERNELS / "labels.cl", options, volume=volume, mask=np.full((6, 7), 255, np.uint8))
-    np.testing.assert_array_equal(output("brightest", np.int16), volume.max(0).ravel())
+    np.testing.assert_array_equal(output("brightest", np.int32), volume.max(0).ravel())
 
 
 def test_names_stay_text_and_paths_stay_behind(reproduce, tmp_path):
@@ -262,6 +264,25 @@ def test_files_are_replaced_only_when_asked(export):
     export(TWICE, options + " --force")
     assert "make_kernel" in Path("project/main.c").read_text()
     assert Path("project/notes.txt").read_text() == "mine"
+
+
+def list_tree(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_a_failed_export_leaves_the_folder_as_it_was(export, tmp_path):
+    with small_disk(tmp_path / "disk") as disk:
+        options = f"--to={disk}/new/project --force --arg a=ramp --shape a="
+        assert "No space left" in export(TWICE, options + "600000", status=1)
+        assert list_tree(disk) == {}
+
+        export(TWICE, options + "4")
+        before = list_tree(disk)
+        assert "No space left" in export(TWICE, options + "600000", status=1)
+        assert list_tree(disk) == before
+
+        export(TWICE, options + "8")
+        assert list_tree(disk).keys() == before.keys()
 
 
 @pytest.mark.parametrize(

@@ -202,6 +202,22 @@ def test_saving_a_png_says_what_it_loses(convert, values, pixels, loss):
 
 
 @pytest.mark.parametrize(
+    ("values", "error"),
+    [
+        (np.array([[-1000, -999], [40, 3071]], np.int16), 0),
+        (np.full((2, 2), -0.3), 0),
+        (np.array([[[0.1, 0.2, 0.3, 0.9]]]), 1e-5),
+        (np.array([[1e9, 1e9 + 0.25, 1e9 + 0.6]]), 1e-5),
+        (np.array([[-3e12, 0, 1e12]]), 4e7),
+    ],
+)
+def test_a_scaled_png_reads_back_in_its_units(convert, read, values, error):
+    np.save("a.npy", values)
+    assert "scaled" in convert("a.npy", "a.png").stdout
+    np.testing.assert_allclose(read("a.png"), values, rtol=0, atol=error)
+
+
+@pytest.mark.parametrize(
     ("name", "limit", "cause"),
     [
         ("old.png", None, "one picture"),

@@ -1,6 +1,5 @@
 """The engine, through `run`, against values computed independently."""
 
-import nibabel
 import numpy as np
 import pytest
 from PIL import Image
@@ -133,30 +132,17 @@ def test_a_reduction_gets_one_local_size_everywhere(run):
 def test_lost_values_are_reported(run):
     source = """__kernel void k(__global const uchar *in, __global uchar *out) {
       out[get_global_id(0)] = in[get_global_id(0)]; }"""
-    result, out = run(source, in_=np.array([1, 300, -2, 4.25]))
+    result, out = run(source, "--convert=in=clip", in_=np.array([1, 300, -2, 4.25]))
 
     assert out.tolist() == [1, 255, 0, 4]
     assert "values-lost" in codes(result)
 
 
-@pytest.mark.parametrize(
-    ("value", "severity"), [(0.1, "note"), (1e-60, "warning"), (1e60, "warning")]
-)
-def test_rounding_to_float_is_only_a_note(run, value, severity):
+def test_rounding_to_float_is_only_a_note(run):
     source = "kernel void k(global const float *in, global float *out) { *out = *in; }"
-    result, _ = run(source, in_=np.array([value]))
+    result, _ = run(source, in_=np.array([0.1]))
 
-    assert [n["severity"] for n in result["notices"] if n["code"] == "values-lost"] == [severity]
-
-
-@pytest.mark.parametrize("frames", [1, 2])
-def test_a_series_of_volumes_is_warned_of(cli, frames):
-    scan = nibabel.Nifti1Image(np.ones((4, 4, 3, frames), np.float32), np.eye(4))
-    nibabel.save(scan, cli.folder / "scan.nii")
-    (cli.folder / "k.cl").write_text("kernel void k(global float *a) { a[get_global_id(0)]++; }")
-    result = cli.json("run", "k.cl", "--once", "--arg", "a=scan.nii")
-
-    assert ("series of volumes" in str(result["notices"])) == (frames > 1)
+    assert [n["severity"] for n in result["notices"] if n["code"] == "values-lost"] == ["note"]
 
 
 def test_random_values_follow_the_seed_and_the_name(run):

@@ -119,6 +119,11 @@ def test_every_spelling_is_rounded_as_python_does(read):
         ("1,2\n#DIV/0!,3\n", "line 2, column 1, “#DIV/0!”"),
         ("id,x\nann,1\n", "line 2, column 1, “ann”"),
         ("ann,1\nbob,oops\ncy,3\n", "line 2, column 2, “oops”"),
+        ("who,dose\nann,#NUM!\nbob,2\ncy,3\n", "line 2, column 2, “#NUM!”"),
+        ("who,dose\nann,1.5x\nbob,2\n", "line 2, column 2, “1.5x”"),
+        ("ann,1,2\nbob,3,4\ncy,5,oops\n", "line 3, column 3, “oops”"),
+        ("ann,1\nbob,oops\n", "line 2, column 2, “oops”"),
+        ("ann,1\nbob,2,3\ncy,4\n", "Line 2 has more columns"),
         ("1,a\n2,3\n4,b\n", "line 1, column 2, “a”"),
         ("1;2;3\n4,5,6\n7,8,9\n", "line 1, column 1, “1;2;3”"),
         ("#REF!\n2\n", "line 1, column 1, “#REF!”"),
@@ -140,7 +145,7 @@ def test_bad_or_ambiguous_tables_are_explained(inspect, text, message):
 
 
 def test_doubtful_points_and_skipped_text_are_noted(inspect):
-    assert "“2.000” was read as a decimal" in inspect("1;2.000\n3;4\n")["notes"][0]
+    assert "line 1, column 2 was read as a decimal" in inspect("1;2.000\n3;4\n")["notes"][0]
     assert "Column 1 holds text" in inspect("ann,1\nbob,2\n")["notes"][0]
 
 

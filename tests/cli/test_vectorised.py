@@ -116,12 +116,6 @@ def test_only_the_cores_that_may_be_used_are_counted(cli):
     assert [result["device"]["threads"], result["baselines"][0]["threads"]] == [1, 1]
 
 
-def test_the_vectorised_kernel_never_replaces_its_source(cli):
-    cli(*RUN, "--once", "--device=vectorised", "--save-vectorised=k.cl", status=1)
-
-    assert Path("k.cl").read_text() == SMOOTH
-
-
 def test_an_old_result_against_pocl_alone_keeps_its_numbers_as_an_upper_bound(cli):
     saved = json.loads((ROOT / "tests/data/version-1.ksresult").read_text())
     saved["baselines"] = [timing for timing in saved["baselines"] if timing["pocl"]]

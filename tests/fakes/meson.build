@@ -5,5 +5,5 @@ shared_module('fake-nvml', 'fake-nvml.c', 'fake-script.c', dependencies: fake_de
 shared_module('fake-cuda', 'fake-cuda.c', 'fake-script.c', dependencies: fake_deps)
 shared_module('fake-old-nvml', 'fake-nvml.c', 'fake-script.c', c_args: '-DOLD_DRIVER',
   dependencies: fake_deps)
-shared_module('pretend-gpu', 'pretend-gpu.c', dependencies: dependency('dl'),
+shared_module('pretend-gpu', 'pretend-gpu.c', 'pretend-faults.c', dependencies: dependency('dl'),
   c_args: opencl_args + '-DCL_USE_DEPRECATED_OPENCL_1_1_APIS')

@@ -1,8 +1,9 @@
 /* PoCL, with its device calling itself a GPU. Kernels really run, so the transfers and the CPU
  * baseline can be tested on a machine that has no GPU. With PRETEND_BUILD_LOG set, it has no
  * extensions and no images, and every build fails with that log. Each launch adds its kernel's name
- * to the file that PRETEND_LAUNCHES names. */
-#include <CL/cl_icd.h>
+ * to the file that PRETEND_LAUNCHES names. PRETEND_CPU leaves its type alone. */
+#include "pretend-faults.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ get_device_info(cl_device_id device, cl_device_info property, size_t size, void 
 
   if (property == CL_DEVICE_NAME)
     return answer(name, sizeof name, size, value, size_out);
-  if (property == CL_DEVICE_TYPE)
+  if (property == CL_DEVICE_TYPE && getenv("PRETEND_CPU") == NULL)
     return answer(&type, sizeof type, size, value, size_out);
   if (build_log != NULL && property == CL_DEVICE_EXTENSIONS)
     return answer("", 1, size, value, size_out);
@@ -107,6 +108,7 @@ get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
   }
   if ((launches = getenv("PRETEND_LAUNCHES")) != NULL)
     (*(cl_icd_dispatch **)platforms[0])->clEnqueueNDRangeKernel = log_launch;
+  pretend_faults(*(cl_icd_dispatch **)platforms[0]);
   if (table.clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS)
     *(cl_icd_dispatch **)device = &table;
   return CL_SUCCESS;

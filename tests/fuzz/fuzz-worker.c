@@ -54,6 +54,12 @@ ks_process_wait_finish(KsProcess *process, GAsyncResult *result)
   return TRUE;
 }
 
+KsEnding
+ks_process_get_ending(KsProcess *process)
+{
+  return KS_ENDING_FAULT;
+}
+
 char *
 ks_process_describe_exit(KsProcess *process)
 {

@@ -68,10 +68,9 @@ test_no_loss_goes_unpredicted(void)
     KsLoss loss;
     g_autoptr(KsArray) converted = ks_array_convert(array, to, &loss, NULL);
     g_autofree char *lost = ks_loss_describe(&loss, to);
-    g_autofree char *predicted = ks_loss_predict(array, to);
 
     g_assert_cmpint(lost == NULL, ==, ks_array_get(array, 0) == ks_array_get(converted, 0));
-    g_assert_true(lost == NULL || predicted != NULL);
+    g_assert_true(lost == NULL || ks_loss_predict(array, to) != KS_LOSS_NONE);
   }
 }
 

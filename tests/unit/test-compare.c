@@ -11,7 +11,7 @@ compare(KsDtype dtype, const double actual[4], const double expected[4])
 
   ks_dtype_write(dtype, actual, 4, a->data);
   ks_dtype_write(dtype, expected, 4, b->data);
-  return ks_compare("out", a, b, 1e-4);
+  return ks_compare("out", a, b, &(KsTolerance){ks_dtype_is_float(dtype) ? 1e-4 : 0, 1});
 }
 
 static void
@@ -26,6 +26,8 @@ test_rules(void)
       {KS_FLOAT32, {1000, 0.2}, {1000, 0}, "x 1, y 0"},
       {KS_FLOAT32, {1e-9, 0, 2e-9}, {1e-9, 0, 1e-9}, "x 0, y 1"},
       {KS_FLOAT32, {FLT_MAX, 1, 2, 4}, {FLT_MAX, 1, 2, 3}, "x 1, y 1"},
+      {KS_FLOAT32, {1e9, 1e9, 1e9, -3}, {1e9, 1e9, 1e9, 3}, "x 1, y 1"},
+      {KS_FLOAT32, {1000050, 1, 2, 3}, {1e6, 1, 2, 3}, NULL},
       {KS_FLOAT32, {NAN, 1}, {0, 1}, "x 0, y 0"},
       {KS_FLOAT32, {1, 1}, {1, INFINITY}, "x 1, y 0"},
       {KS_INT32, {1000001}, {1000000}, "x 0, y 0"},

@@ -60,7 +60,21 @@ test_version_1(void)
 
   /* The writer knows every key that the file has. */
   g_autofree char *written = ks_experiment_to_text(e, FOLDER);
-  g_assert_cmpstr(written, ==, strchr(text, '\n') + 1);
+  g_assert_cmpstr(strstr(written, "title="), ==, strstr(text, "title="));
+}
+
+static void
+test_version_2(void)
+{
+  g_autofree char *text =
+      ks_source_read(g_test_get_filename(G_TEST_DIST, "data", "version-2.ksexp", NULL), NULL);
+  g_autoptr(KsExperiment) experiment = ks_experiment_from_text(text, FOLDER, NULL);
+  g_autofree char *written = ks_experiment_to_text(experiment, FOLDER);
+
+  g_assert_cmpstr(experiment->requirement, ==, "scan.count == mask.count");
+  g_assert_cmpstr(ks_experiment_find_buffer(experiment, "mask")->convert, ==, "rescale");
+  g_assert_cmpstr(ks_experiment_find_buffer(experiment, "mask")->grid, ==, "reorient");
+  g_assert_cmpstr(written, ==, text);
 }
 
 static void
@@ -77,7 +91,8 @@ assert_keys_within(GKeyFile *some, GKeyFile *all)
 
       if (found == NULL)
         g_error("Saving loses “%s” of [%s]", *key, *group);
-      if (!g_str_equal(*key, "include-folders")) /* a list gains a last semicolon */
+      /* A list gains a last semicolon. */
+      if (!g_str_equal(*key, "include-folders") && !g_str_equal(*key, "version"))
         g_assert_cmpstr(found, ==, wanted);
     }
   }
@@ -279,7 +294,7 @@ test_later_version(void)
 {
   g_autoptr(GError) error = NULL;
 
-  g_assert_null(ks_experiment_from_text("[Experiment]\nnew=1\nversion=2\n[New]", FOLDER, &error));
+  g_assert_null(ks_experiment_from_text("[Experiment]\nnew=1\nversion=9\n[New]", FOLDER, &error));
   g_assert_error(error, KS_ERROR, KS_ERROR_VERSION);
 }
 
@@ -288,6 +303,7 @@ main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/experiment/version-1", test_version_1);
+  g_test_add_func("/experiment/version-2", test_version_2);
   g_test_add_func("/experiment/examples", test_examples);
   g_test_add_func("/experiment/round-trip", test_round_trip);
   g_test_add_func("/experiment/any-bytes", test_any_bytes);

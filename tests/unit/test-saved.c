@@ -2,6 +2,7 @@
 #include "model/result/ks-result-json.h"
 #include "present/history/ks-buffer-previews.h"
 #include "present/history/ks-history.h"
+#include "present/history/ks-result-diff.h"
 #include "present/history/ks-saved.h"
 #include "present/ks-result-document.h"
 
@@ -169,7 +170,7 @@ overfill_history(void)
 
     g_date_time_unref(result->time);
     result->time = g_date_time_new_from_unix_utc(i);
-    ks_history_add(result, TRUE, &error);
+    ks_history_add(result, KS_KEEP_PREVIEWS, &error);
     g_assert_no_error(error);
   }
 }
@@ -205,6 +206,45 @@ test_history_keeps_a_later_versions_run(void)
   g_assert_false(g_file_test(oldest, G_FILE_TEST_EXISTS));
 }
 
+static KsResult *
+saved_run_new(double seconds, const char *runtime, double baseline, const char *source)
+{
+  g_autoptr(KsResult) result = scene_on_gpu(seconds / 4, seconds / 2, seconds / 4);
+
+  scene_add_baseline(result, runtime, 16, baseline);
+  ks_set_string(&result->source, source);
+
+  g_autoptr(json_t) document = ks_saved_document_new(result, 0);
+  return ks_result_from_json(document, "test", NULL);
+}
+
+static void
+test_baselines_show_the_noise(void)
+{
+  static const struct {
+    const char *runtime;
+    double baseline;
+    const char *source, *change;
+  } cases[] = {
+      {"PoCL 3.1", 1, "same", "1.5× slower, beyond the noise"},
+      {"PoCL 3.1", 1.5, "same", "1.5× slower, within the noise"},
+      {"PoCL 3.1", 0.6, "same", "1.5× slower, within the noise"},
+      {"PoCL 3.1", 1.5, "edited", "1.5× slower, but the baseline moved as far"},
+      {"PoCL 3.1", 0.6, "edited", "1.5× slower, beyond the noise"},
+      {"Intel", 1.5, "same", "1.5× slower, beyond the noise"},
+  };
+  g_autoptr(KsResult) earlier = saved_run_new(0.01, "PoCL 3.1", 1, "same");
+
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(KsResult) later =
+        saved_run_new(0.015, cases[i].runtime, cases[i].baseline, cases[i].source);
+    g_autoptr(KsResultDiff) diff = ks_result_diff_new(earlier, later);
+    g_autofree char *expected = g_strdup_printf("The later run is %s.", cases[i].change);
+
+    g_assert_cmpstr(diff->sentence, ==, expected);
+  }
+}
+
 int
 main(int argc, char **argv)
 {
@@ -215,5 +255,6 @@ main(int argc, char **argv)
   g_test_add_func("/saved/folders-are-hidden", test_folders_are_hidden);
   g_test_add_func("/saved/history-is-capped", test_history_is_capped);
   g_test_add_func("/saved/history-keeps-later", test_history_keeps_a_later_versions_run);
+  g_test_add_func("/saved/baselines-show-the-noise", test_baselines_show_the_noise);
   return g_test_run();
 }

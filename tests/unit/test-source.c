@@ -1,7 +1,6 @@
 /* Reading kernel sources and the logs that compilers write about them. */
 #include "runner/backends/opencl/ks-build-log.h"
-#include "source/scan/ks-source-scan.h"
-#include "source/scan/ks-struct-scan.h"
+#include "source/ks-struct-scan.h"
 
 static void
 test_each_drivers_log(void)
@@ -38,26 +37,6 @@ test_a_silent_failure_still_has_an_error(void)
   ks_build_log_parse(program, "", "CL_INVALID_BUILD_OPTIONS");
   g_assert_false(ks_program_check(program, &error));
   g_assert_nonnull(strstr(error->message, "CL_INVALID_BUILD_OPTIONS"));
-}
-
-static void
-test_axes_follow_calls_and_macros_but_not_comments(void)
-{
-  g_autoptr(KsSourceScan) scan = ks_source_scan_new(
-      "#define Z \\\n get_global_id( 2 )\n"
-      "int row(void) { return get_group_id(1); }\n"
-      "__kernel void flat(void) { /* row() } */ printf(\"Z }\"); // Z\n }\n"
-      "__kernel __attribute__((vec_type_hint(int))) void square(void) { if (1) { row(); } }\n"
-      "__kernel void cube(void) { Z; }\n",
-      "");
-  const char *kernels[] = {"flat", "square", "cube"};
-
-  for (guint i = 0; i < G_N_ELEMENTS(kernels); i++) {
-    g_autofree char *code = ks_source_scan_dup_code(scan, kernels[i]);
-
-    g_assert_cmpuint(ks_code_count_axes(code), ==, i + 1);
-    g_assert_cmpint(ks_code_uses_groups(code), ==, i == 1);
-  }
 }
 
 static void
@@ -107,7 +86,6 @@ main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/source/logs", test_each_drivers_log);
   g_test_add_func("/source/silent-failure", test_a_silent_failure_still_has_an_error);
-  g_test_add_func("/source/axes", test_axes_follow_calls_and_macros_but_not_comments);
   g_test_add_func("/source/struct-paths", test_struct_paths);
   g_test_add_func("/source/any-words-give-a-path", test_any_words_give_a_path);
   return g_test_run();

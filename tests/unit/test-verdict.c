@@ -168,7 +168,7 @@ test_differs(void)
       result, KS_OUTCOME_DIFFERENT,
       "Outputs differ from those of 16 CPU cores: 12 of 1,024 values in “edges”, by up to 0.5.");
 
-  g_assert_true(says(verdict, "at x 12, y 4, is 1.25 where 1 was expected"));
+  g_assert_true(says(verdict, "at x 12, y 4."));
   g_assert_nonnull(verdict->baseline);
 }
 
@@ -225,7 +225,9 @@ test_nothing_compared(void)
   g_free(judged(result, KS_OUTCOME_UNVERIFIED, sentence));
   scene_add_baseline(idle, "PoCL 3.1", 16, 1);
   ks_result_add_notice(idle, KS_SEVERITY_WARNING, "nothing-changed", "No buffer changed.");
-  g_free(judged(idle, KS_OUTCOME_UNVERIFIED, sentence));
+  g_free(judged(
+      idle, KS_OUTCOME_UNVERIFIED,
+      "2.00 ms on NVIDIA H200, transfers included. No verdict, as the kernel changed nothing."));
 }
 
 static void

@@ -314,8 +314,8 @@ class Window:
     def type(self, text):
         self.send("windowfocus", self.x_windows()[-1], "type", "--delay", 0, "--", text)
 
-    def choose_file(self, path):
-        """Answers the file chooser, for opening or saving."""
+    def choose_file(self, path, replace=False):
+        """Answers the file chooser, for opening or saving; `replace` if the name is taken."""
         chooser = self.wait(self._find_chooser, "the file chooser")
 
         def location():
@@ -325,6 +325,8 @@ class Window:
         self.key("ctrl+l")
         self.set_text(self.wait(location, "the chooser's location field"), str(self.folder / path))
         self.click(re.compile("^(Open|Save|Select)$"), "button", within=chooser)
+        if replace:
+            self.click(re.compile("^Replace$"), "button")
         self.wait(lambda: not chooser.walk(), "the file chooser to close")
 
     def _find_chooser(self):

@@ -5,8 +5,9 @@ import re
 import pytest
 
 # The third size never ends, so that there is time to cancel.
-SOURCE = """__kernel void k(volatile __global int *out, int n) {
-  while (n == 4096 && out[0] == 0) {}
+SOURCE = """__kernel void k(__global int *out) {
+  volatile int stop = get_global_size(0) != 4096;
+  while (!stop) {}
   out[get_global_id(0)] = 1;
 }"""
 

@@ -160,7 +160,7 @@ def test_an_experiment_opens_without_its_data(window, study):
 
 def test_a_damaged_or_later_experiment_changes_nothing(window, study):
     (study / "damaged.ksexp").write_text(EXPERIMENT.replace("fill=file", "fill=<flie>", 1))
-    (study / "later.ksexp").write_text(EXPERIMENT.replace("version=1", "version=2"))
+    (study / "later.ksexp").write_text(EXPERIMENT.replace("version=1", "version=9"))
     before = snapshot(study)
     start(window, study / "my_mix.ksexp")
     for name, message in (("damaged", "Line 7: “fill” cannot be “<flie>”"), ("later", "a later")):

@@ -78,8 +78,6 @@ def test_a_tiled_product(window):
     a, b = random.random((37, 21), np.float32), random.random((21, 50), np.float32)
     np.save(window.folder / "b.npy", b)
     start(window, PRODUCT, a, a @ b, "b.npy")
-    window.wait_text("not a multiple of the local size")
-    window.set_text("Global size", "roundup(N, 8), roundup(M, 8)")
     window.find("56 × 40")
     run_against_expected_file(window, "c")
 
@@ -89,16 +87,30 @@ def test_an_image_is_shifted(window):
     source = (ROOT / "tests" / "kernels" / "shift.cl").read_text()
     start(window, source, picture, np.pad(picture, ((2, 0), (3, 0)), "edge")[:12, :20])
     window.set_text("by", "3, 2")
+    window.set_text("scale", "1")
     run_against_expected_file(window, "dst")
+
+
+def test_questions_are_answered_with_a_button(window):
+    source = """kernel void k(global const uchar *in, global const float *more, global float *out) {
+      out[get_global_id(0)] = in[get_global_id(0)] + more[get_global_id(0)]; }"""
+    data = np.arange(-100, 412, dtype=np.int16)
+    start(window, source, data, data.clip(0, 255).astype(np.float32))
+    window.click("Clip", "button")
+    window.wait_gone("Clip", "button")
+    window.click("Use Zeros", "button")
+    window.wait_gone("Use Zeros", "button")
+    run_against_expected_file(window, "out")
 
 
 def test_mistakes_show_at_their_fields(window):
     plate = np.zeros((4, 4), np.float32)
     start(window, HEAT, plate, plate)
+    window.set_text("height", "global.y")
     for field, text, message in [
         ("rate", "2 * (1 +", "ends too early"),
         ("width", "1 << 40", "int holds only"),
-        ("height", "global.y", "depends on itself: height → Global size → height"),
+        ("Global size", "width, height", "depends on itself: Global size → height → Global size"),
     ]:
         window.set_text(field, text)
         window.find(re.compile(message), within=window.find(field, "text").parent.parent)

@@ -69,6 +69,9 @@ def test_a_run_is_in_the_history_after_a_restart(window, build_dir, history):
 def test_compares_two_runs_and_clears_them(window, saved, history):
     history.mkdir(parents=True)
     (history / "20200101-000000-000000.ksresult").write_text("{")
+    for baseline in saved["baselines"]:
+        for phase in ("total", "kernel"):
+            baseline[phase]["samples"] = [0.02] * 10
     for day, total, kernel in [(2, 0.004, 0.001), (3, 0.002, 0.00101)]:
         saved["time"] = f"2020-01-0{day}T12:00:00Z"
         saved["options"] = f"-D TILE: {day}"

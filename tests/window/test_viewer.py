@@ -86,3 +86,23 @@ def test_views_and_saves_a_scan(window, tmp_path):
     window.wait((tmp_path / "slice.png").exists, "the picture")
     rounded = np.nan_to_num(2 * SCAN[3])
     np.testing.assert_allclose(np.array(Image.open(tmp_path / "slice.png")), rounded, atol=0.5)
+
+
+def test_an_earlier_run_says_so_and_an_input_is_asked_about(window, tmp_path):
+    (tmp_path / "twice.cl").write_text(KERNEL)
+    np.save(tmp_path / "in.npy", SCAN)
+    window.start("twice.cl", "in.npy")
+    window.key("F5")
+    window.click("Save out")
+    window.choose_file("in.npy", replace=True)
+    question = window.find_dialog("Replace a File That Was Read?")
+    np.testing.assert_array_equal(np.load(tmp_path / "in.npy"), SCAN)
+    window.click(re.compile("^Replace$"), "button", within=question)
+    window.wait(lambda: np.load(tmp_path / "in.npy").flat[0] == 0.5, "the file to be replaced")
+
+    window.click("View output out")
+    window.find("Values: Output out")
+    assert not window.shows(re.compile("an earlier run"))
+    window.click("Run", "button")
+    window.find(re.compile("This is an earlier run"))
+    window.find("twice (Earlier Run)")

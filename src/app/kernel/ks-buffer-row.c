@@ -227,6 +227,19 @@ offer_choices(KsFormRow *row, const char *const *labels, gsize count)
 }
 
 static void
+on_answered(KsBufferRow *self, const char *option, const char *value)
+{
+  KsBuffer *buffer = get_buffer(self);
+
+  if (g_str_equal(option, "arg"))
+    ks_fill_parse(value, &buffer->fill);
+  else
+    ks_set_string(g_str_equal(option, "grid") ? &buffer->grid : &buffer->convert, value);
+  gtk_widget_grab_focus(self->more_button);
+  ks_document_edited(get_document(self));
+}
+
+static void
 ks_buffer_row_load(KsArgRow *row)
 {
   KsBufferRow *self = KS_BUFFER_ROW(row);
@@ -460,6 +473,7 @@ ks_buffer_row_init(KsBufferRow *self)
 
   self->earlier_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   gtk_widget_init_template(GTK_WIDGET(self));
+  g_signal_connect_swapped(self->notices, "answered", G_CALLBACK(on_answered), self);
   offer_choices(self->fill, fill_labels, KS_N_FILLS);
   offer_choices(self->pixels, pixels_labels, KS_N_PIXELS);
   offer_choices(self->role, role_labels, KS_N_ROLES);

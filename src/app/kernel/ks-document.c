@@ -94,6 +94,7 @@ replan(gpointer data)
 
   self->plan_idle = 0;
   g_clear_pointer(&self->plan, ks_plan_free);
+  ks_experiment_aim(self->experiment, self->device);
   self->plan = ks_plan_new(self->experiment, self->good_program, self->inputs, self->device);
   while (is_first && self->unbound->len > 0 && bind_to_free_input(self, self->unbound->pdata[0]))
     g_ptr_array_remove_index(self->unbound, 0);
@@ -131,6 +132,7 @@ run_on_snapshot(KsDocument *self, GTask *task, GTaskThreadFunc work)
   Snapshot *snapshot = g_new0(Snapshot, 1);
 
   snapshot->experiment = ks_experiment_copy(self->experiment);
+  ks_experiment_aim(snapshot->experiment, self->device);
   snapshot->device = self->device != NULL ? ks_device_ref(self->device) : NULL;
   snapshot->flags = self->is_trusted ? 0 : KS_BUILD_RUN_NOTHING;
   g_task_set_task_data(task, snapshot, snapshot_free);
@@ -389,8 +391,11 @@ ks_document_bind_file(KsDocument *self, const char *buffer_name, const char *pat
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 
   /* A way of reading that was meant for another file would garble this one. */
-  if (!g_str_equal(absolute, buffer->path))
+  if (!g_str_equal(absolute, buffer->path)) {
     g_hash_table_remove_all(buffer->options);
+    ks_set_string(&buffer->convert, "");
+    ks_set_string(&buffer->grid, "");
+  }
   ks_set_string(&buffer->path, absolute);
   buffer->fill = KS_FILL_FILE;
   ks_job_request(&self->load, 0);

@@ -32,6 +32,13 @@ on_changed(KsFormRow *self)
 }
 
 static void
+on_answered(KsFormRow *self, const char *option, const char *value)
+{
+  gtk_editable_set_text(GTK_EDITABLE(self->entry), value);
+  gtk_widget_grab_focus(GTK_WIDGET(self->entry));
+}
+
+static void
 label_controls(KsFormRow *self)
 {
   const char *title = gtk_label_get_text(self->title);
@@ -126,6 +133,7 @@ mark_entry(KsFormRow *self)
   KsSeverity worst = ks_notices_get_worst(self->notices);
 
   ks_widget_set_css_class(self->entry, "error", worst == KS_SEVERITY_ERROR);
+  ks_widget_set_css_class(self->entry, "warning", worst == KS_SEVERITY_WARNING);
   gtk_accessible_update_state(
       GTK_ACCESSIBLE(self->entry), GTK_ACCESSIBLE_STATE_INVALID,
       worst == KS_SEVERITY_ERROR ? GTK_ACCESSIBLE_INVALID_TRUE : GTK_ACCESSIBLE_INVALID_FALSE, -1);
@@ -218,6 +226,7 @@ static void
 ks_form_row_init(KsFormRow *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  g_signal_connect_swapped(self->notices, "answered", G_CALLBACK(on_answered), self);
   ks_widget_refuse_drops(gtk_editable_get_delegate(GTK_EDITABLE(self->entry)));
 }
 

@@ -8,6 +8,8 @@ struct _KsNotices {
 
 G_DEFINE_FINAL_TYPE(KsNotices, ks_notices, GTK_TYPE_BOX)
 
+static guint answered_signal;
+
 static const struct {
   const char *icon_name;
   const char *css_class;
@@ -58,6 +60,53 @@ ks_notices_add(KsNotices *self, KsSeverity severity, const char *text)
   gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
 }
 
+static void
+on_offer_clicked(KsNotices *self, GObject *button)
+{
+  /* The answer may take the button away. */
+  g_autofree char *option = g_strdup(g_object_get_data(button, "option")),
+                  *value = g_strdup(g_object_get_data(button, "value"));
+
+  g_signal_emit(self, answered_signal, 0, option, value);
+}
+
+static char *
+dup_offer_label(const char *value)
+{
+  static const char *const words[][2] = {
+      {"clip", N_("Clip")},           {"round", N_("Round")},
+      {"rescale", N_("Rescale")},     {"reorient", N_("Reorient")},
+      {"ignore", N_("Use as It Is")}, {"random", N_("Use Random Values")},
+      {"zeros", N_("Use Zeros")}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+    if (g_str_equal(words[i][0], value))
+      return g_strdup(_(words[i][1]));
+  }
+  /* Translators: on a button; %s is a number or an expression. */
+  return g_strdup_printf(_("Use %s"), value);
+}
+
+static void
+add_offers(KsNotices *self, const KsProblem *problem)
+{
+  GtkWidget *offers = g_object_new(GTK_TYPE_BOX, "spacing", 6, "margin-start", 22, NULL);
+
+  for (char **value = problem->offers; *value != NULL; value++) {
+    g_autofree char *label = dup_offer_label(*value);
+    GtkWidget *button = gtk_button_new_with_label(label);
+
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))),
+                            PANGO_ELLIPSIZE_END);
+    gtk_widget_add_css_class(button, "offer");
+    g_object_set_data(G_OBJECT(button), "option", (gpointer)problem->option);
+    g_object_set_data_full(G_OBJECT(button), "value", g_strdup(*value), g_free);
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_offer_clicked), self);
+    gtk_box_append(GTK_BOX(offers), button);
+  }
+  gtk_box_append(GTK_BOX(self), offers);
+}
+
 void
 ks_notices_add_problems(KsNotices *self, const KsPlan *plan, KsPlace place, guint step,
                         const char *name)
@@ -66,9 +115,12 @@ ks_notices_add_problems(KsNotices *self, const KsPlan *plan, KsPlace place, guin
                      place == KS_PLACE_GLOBAL || place == KS_PLACE_LOCAL;
 
   ks_foreach (KsProblem, problem, plan->problems) {
-    if (problem->place == place && (!in_step || problem->step == step) &&
-        (name == NULL || g_str_equal(problem->name, name)))
-      ks_notices_add(self, problem->severity, problem->text);
+    if (problem->place != place || (in_step && problem->step != step) ||
+        (name != NULL && !g_str_equal(problem->name, name)))
+      continue;
+    ks_notices_add(self, problem->severity, problem->text);
+    if (problem->offers != NULL && problem->offers[0] != NULL)
+      add_offers(self, problem);
   }
 }
 
@@ -81,6 +133,8 @@ ks_notices_get_worst(KsNotices *self)
 static void
 ks_notices_class_init(KsNoticesClass *klass)
 {
+  answered_signal = g_signal_new("answered", KS_TYPE_NOTICES, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void

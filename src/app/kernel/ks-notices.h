@@ -1,4 +1,5 @@
-/* Notes, warnings and errors, as lines under the field that they are about. */
+/* Notes, warnings and errors, as lines under the field that they are about. A question has buttons,
+ * which emit "answered" with its option and a value. */
 #pragma once
 
 #include "plan/ks-plan.h"

@@ -48,7 +48,7 @@ describe(const KsPlanArg *arg)
 
   if (arg->buffer != NULL)
     return g_strdup_printf(_("%s · the buffer “%s” above"), type, arg->buffer->name);
-  if (*arg->shown == '\0')
+  if (*arg->shown == '\0' || arg->is_open)
     return g_steal_pointer(&type);
   return g_strdup_printf(arg->param->kind == KS_PARAM_LOCAL ? "%s · %s" : "%s = %s", type,
                          arg->shown);
@@ -62,7 +62,9 @@ ks_value_row_refresh(KsArgRow *row, const KsPlan *plan, const KsPlanArg *arg)
   g_autofree char *detail = describe(arg);
 
   ks_form_row_set_detail(self->row, detail);
-  ks_form_row_set_guess(self->row, arg->members->len > 0 ? _("The fields below") : arg->guess);
+  ks_form_row_set_guess(self->row, arg->members->len > 0 ? _("The fields below")
+                                   : arg->is_open        ? _("Needs a value")
+                                                         : arg->guess);
   ks_form_row_show_problems(self->row, plan, KS_PLACE_ARG, place->step, place->name);
 }
 

@@ -29,7 +29,8 @@ G_DEFINE_FINAL_TYPE(KsHistoryView, ks_history_view, ADW_TYPE_BIN)
 typedef struct {
   KsHistoryView *view;
   KsResult *result;
-  gboolean with_previews, clear, load;
+  KsKeep previews;
+  gboolean clear, load;
 
   GPtrArray *runs;
   guint n_unreadable;
@@ -166,7 +167,7 @@ run_job(gpointer data, gpointer unused)
   Job *job = data;
 
   if (job->result != NULL)
-    ks_history_add(job->result, job->with_previews, &job->error);
+    ks_history_add(job->result, job->previews, &job->error);
   if (job->clear)
     ks_history_clear(&job->error);
   if (job->load)
@@ -188,9 +189,9 @@ start_job(KsHistoryView *self, Job job)
 }
 
 void
-ks_history_view_add(KsHistoryView *self, KsResult *result, gboolean with_previews)
+ks_history_view_add(KsHistoryView *self, KsResult *result, KsKeep previews)
 {
-  start_job(self, (Job){.result = ks_result_ref(result), .with_previews = with_previews});
+  start_job(self, (Job){.result = ks_result_ref(result), .previews = previews});
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "app/results/ks-result-view.h"
 
+#include "app/kernel/ks-widgets.h"
 #include "app/ks-theme.h"
 #include "app/results/ks-bottleneck-view.h"
 #include "app/results/ks-details.h"
@@ -86,6 +87,18 @@ show_notes(KsResultView *self, const KsVerdict *verdict)
   }
 }
 
+/* So that a failure is not taken for a result at a glance. */
+static void
+show_standing(KsResultView *self, const KsVerdict *verdict)
+{
+  gboolean differs = verdict->outcome == KS_OUTCOME_DIFFERENT;
+  gboolean is_withheld =
+      verdict->outcome == KS_OUTCOME_UNVERIFIED && ks_result_find_objection(self->result) != NULL;
+
+  ks_widget_set_css_class(self->sentence, "verdict-failed", differs);
+  ks_widget_set_css_class(self->sentence, "verdict-withheld", is_withheld);
+}
+
 static void
 show_previews(KsResultView *self)
 {
@@ -144,6 +157,7 @@ ks_result_view_set_result(KsResultView *self, KsResult *result)
   self->result = ks_result_ref(result);
   gtk_label_set_text(self->title, title);
   gtk_label_set_text(self->sentence, sentence);
+  show_standing(self, verdict);
   show_notes(self, verdict);
   show_chart(self);
   /* Studies are of the open experiment, which a saved result need not be. */

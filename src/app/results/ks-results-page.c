@@ -24,11 +24,24 @@ struct _KsResultsPage {
   KsHistoryView *history;
 
   KsResult *finished; /* the last final result, or NULL */
+  GDateTime *latest;  /* of the last run; NULL unless that has given a final result */
   gboolean running, edited, cancelled;
-  gboolean pictures; /* of the data may leave this page */
+  gboolean pictures;  /* of the data may leave this page */
+  gboolean burned_in; /* even those that may show text; never remembered */
 };
 
 G_DEFINE_FINAL_TYPE(KsResultsPage, ks_results_page, ADW_TYPE_BIN)
+
+enum {
+  PROP_PICTURES = 1,
+  PROP_BURNED_IN,
+};
+
+static KsKeep
+get_previews(KsResultsPage *self)
+{
+  return ks_keep_previews(self->pictures, self->burned_in);
+}
 
 static void
 update_state(KsResultsPage *self)
@@ -53,6 +66,13 @@ update_state(KsResultsPage *self)
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.history", !self->running);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.export", shows_result);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "results.present", shows_result);
+  g_signal_emit_by_name(self, "changed");
+}
+
+gboolean
+ks_results_page_is_current(KsResultsPage *self, GDateTime *time)
+{
+  return !self->edited && self->latest != NULL && g_date_time_equal(self->latest, time);
 }
 
 void
@@ -67,6 +87,8 @@ static void
 show(KsResultsPage *self, const char *child, gboolean running)
 {
   self->running = running;
+  if (running)
+    g_clear_pointer(&self->latest, g_date_time_unref);
   gtk_widget_set_visible(self->progress, running);
   gtk_widget_set_vexpand(self->progress, child == NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->stack), child != NULL);
@@ -108,8 +130,11 @@ ks_results_page_show_result(KsResultsPage *self, KsResult *result)
     g_autoptr(KsResult) previous = self->finished;
 
     self->finished = ks_result_ref(result);
-    if (result != previous && !result->is_saved)
-      ks_history_view_add(self->history, result, self->pictures);
+    if (result != previous && !result->is_saved) {
+      g_clear_pointer(&self->latest, g_date_time_unref);
+      self->latest = g_date_time_ref(result->time);
+      ks_history_view_add(self->history, result, get_previews(self));
+    }
   }
   ks_result_view_set_result(self->view, result);
   show(self, "result", result->pending);
@@ -228,26 +253,35 @@ present(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   KsResultsPage *self = KS_RESULTS_PAGE(widget);
 
-  ks_presentation_window_present(widget, self->finished, self->pictures);
+  ks_presentation_window_present(widget, self->finished,
+                                 ks_keep_allows_previews(get_previews(self), self->finished));
 }
 
 static void export(GtkWidget *widget, const char *action, GVariant *extension)
 {
   KsResultsPage *self = KS_RESULTS_PAGE(widget);
 
-  ks_save_report(widget, self->finished, g_variant_get_string(extension, NULL), self->pictures);
+  ks_save_report(widget, self->finished, g_variant_get_string(extension, NULL), get_previews(self));
+}
+
+static gboolean *
+find_switch(GObject *object, guint id)
+{
+  KsResultsPage *self = KS_RESULTS_PAGE(object);
+
+  return id == PROP_PICTURES ? &self->pictures : &self->burned_in;
 }
 
 static void
 ks_results_page_get_property(GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  g_value_set_boolean(value, KS_RESULTS_PAGE(object)->pictures);
+  g_value_set_boolean(value, *find_switch(object, id));
 }
 
 static void
 ks_results_page_set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
-  KS_RESULTS_PAGE(object)->pictures = g_value_get_boolean(value);
+  *find_switch(object, id) = g_value_get_boolean(value);
 }
 
 static void
@@ -256,6 +290,7 @@ ks_results_page_dispose(GObject *object)
   KsResultsPage *self = KS_RESULTS_PAGE(object);
 
   g_clear_pointer(&self->finished, ks_result_unref);
+  g_clear_pointer(&self->latest, g_date_time_unref);
   G_OBJECT_CLASS(ks_results_page_parent_class)->dispose(object);
 }
 
@@ -268,8 +303,13 @@ ks_results_page_class_init(KsResultsPageClass *klass)
   G_OBJECT_CLASS(klass)->get_property = ks_results_page_get_property;
   G_OBJECT_CLASS(klass)->set_property = ks_results_page_set_property;
   g_object_class_install_property(
-      G_OBJECT_CLASS(klass), 1,
+      G_OBJECT_CLASS(klass), PROP_PICTURES,
       g_param_spec_boolean("pictures", NULL, NULL, TRUE, G_PARAM_READWRITE));
+  g_object_class_install_property(
+      G_OBJECT_CLASS(klass), PROP_BURNED_IN,
+      g_param_spec_boolean("burned-in", NULL, NULL, FALSE, G_PARAM_READWRITE));
+  g_signal_new("changed", KS_TYPE_RESULTS_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               0);
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/results/ks-results-page.ui");
   gtk_widget_class_bind_template_child(widget_class, KsResultsPage, progress);
@@ -285,6 +325,7 @@ ks_results_page_class_init(KsResultsPageClass *klass)
   gtk_widget_class_install_action(widget_class, "results.present", NULL, present);
   gtk_widget_class_install_action(widget_class, "results.export", "s", export);
   gtk_widget_class_install_property_action(widget_class, "results.pictures", "pictures");
+  gtk_widget_class_install_property_action(widget_class, "results.burned-in", "burned-in");
 }
 
 static void

@@ -23,6 +23,10 @@ void ks_results_page_show_cancelled(KsResultsPage *self);
 /* Whether the kernel or the form has changed since the last run began. */
 void ks_results_page_set_edited(KsResultsPage *self, gboolean edited);
 
+/* Whether the run that began at `time` is the last one, and nothing has been edited since. The page
+ * emits "changed" when the answer may have. */
+gboolean ks_results_page_is_current(KsResultsPage *self, GDateTime *time);
+
 /* Shows a saved result, or says why it cannot. */
 void ks_results_page_open(KsResultsPage *self, const char *path);
 

@@ -5,6 +5,7 @@
 #include "formats/png/ks-png-plan.h"
 #include "present/charts/ks-chart.h"
 #include "present/report/ks-report.h"
+#include "source/ks-originals.h"
 
 static const struct {
   const char *name, *extension;
@@ -21,7 +22,24 @@ typedef struct {
   KsSaveFunc save;
   GObject *owner;
   char *path;
+  GStrv originals; /* NULL once the user has agreed to replace one */
 } Job;
+
+/* The paths that any run has read, since viewers and studies outlast the run that follows. */
+static GPtrArray *originals;
+
+void
+ks_saving_protect(const KsExperiment *experiment)
+{
+  g_auto(GStrv) paths = ks_originals_list(experiment);
+
+  if (originals == NULL)
+    originals = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  for (char **path = paths; *path != NULL; path++) {
+    if (!g_ptr_array_find_with_equal_func(originals, *path, g_str_equal, NULL))
+      g_ptr_array_add(originals, g_strdup(*path));
+  }
+}
 
 /* A new result replaces the previews, so the job reports to something that outlasts them. */
 static Job *
@@ -31,6 +49,7 @@ job_new(GtkWidget *widget)
   GtkWidget *overlay = gtk_widget_get_ancestor(widget, ADW_TYPE_TOAST_OVERLAY);
 
   job->parent = g_object_ref(overlay != NULL ? overlay : widget);
+  job->originals = originals != NULL ? g_strdupv((GStrv)originals->pdata) : NULL;
   return job;
 }
 
@@ -42,23 +61,56 @@ job_free(Job *job)
   g_clear_pointer(&job->array, ks_array_unref);
   g_clear_object(&job->owner);
   g_free(job->path);
+  g_strfreev(job->originals);
   g_free(job);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
+/* FALSE with no error if that would replace an original. */
 static void
 write_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Job *job = data;
   GError *error = NULL;
 
-  if (job->save != NULL     ? job->save(job->owner, job->path, &error)
-      : job->result != NULL ? ks_chart_export(job->result, job->path, &error)
-                            : ks_data_save(job->array, job->path, NULL, &error))
+  if (job->originals != NULL && ks_originals_contain(job->originals, job->path))
+    g_task_return_boolean(task, FALSE);
+  else if (job->save != NULL     ? job->save(job->owner, job->path, &error)
+           : job->result != NULL ? ks_chart_export(job->result, job->path, &error)
+                                 : ks_data_save(job->array, job->path, NULL, &error))
     g_task_return_boolean(task, TRUE);
   else
     g_task_return_error(task, error);
+}
+
+static void start_writing(Job *job);
+
+static void
+on_replace_answered(GObject *source, GAsyncResult *answer, gpointer data)
+{
+  g_autoptr(Job) job = data;
+
+  g_clear_pointer(&job->originals, g_strfreev);
+  if (g_str_equal(ks_alert_finish(answer), "replace"))
+    start_writing(g_steal_pointer(&job));
+}
+
+/* The chooser has only said that the name is taken. */
+static void
+ask_about_original(GtkWidget *parent, Job *job)
+{
+  const KsResponse responses[] = {
+      {"cancel", _("_Cancel")},
+      {"replace", _("_Replace"), ADW_RESPONSE_DESTRUCTIVE},
+  };
+  g_autofree char *name = g_filename_display_basename(job->path);
+  g_autofree char *body = g_strdup_printf(
+      _("“%s” is an input, a reference or a source of a run. What it holds now would be lost."),
+      name);
+
+  ks_alert(parent, _("Replace a File That Was Read?"), body, responses, G_N_ELEMENTS(responses),
+           on_replace_answered, job);
 }
 
 static void
@@ -79,7 +131,9 @@ on_written(GObject *source, GAsyncResult *task, gpointer data)
           : gtk_application_get_active_window(GTK_APPLICATION(g_application_get_default()));
   if (parent == NULL)
     return;
-  if (!written)
+  if (!written && error == NULL)
+    ask_about_original(parent, g_steal_pointer(&job));
+  else if (!written)
     ks_alert(parent, _("Could Not Save"), error->message, &(KsResponse){"close", _("_Close")}, 1,
              NULL, NULL);
   else if (ADW_IS_TOAST_OVERLAY(parent))
@@ -259,15 +313,15 @@ static gboolean
 write_report(GObject *holder, const char *path, GError **error)
 {
   return ks_report_export(g_object_get_data(holder, "result"), path,
-                          g_object_get_data(holder, "with-previews") != NULL, error);
+                          GPOINTER_TO_INT(g_object_get_data(holder, "previews")), error);
 }
 
 void
-ks_save_report(GtkWidget *parent, KsResult *result, const char *extension, gboolean with_previews)
+ks_save_report(GtkWidget *parent, KsResult *result, const char *extension, KsKeep previews)
 {
   g_autoptr(GObject) holder = g_object_new(G_TYPE_OBJECT, NULL);
 
   g_object_set_data_full(holder, "result", ks_result_ref(result), (GDestroyNotify)ks_result_unref);
-  g_object_set_data(holder, "with-previews", GINT_TO_POINTER(with_previews));
+  g_object_set_data(holder, "previews", GINT_TO_POINTER(previews));
   ks_save_with(parent, result->title, extension, write_report, holder);
 }

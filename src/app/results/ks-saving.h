@@ -1,9 +1,12 @@
 /* Asking where to save, and saving off the main loop. `parent` is any widget in the window. */
 #pragma once
 
-#include "model/result/ks-result.h"
+#include "present/history/ks-saved.h"
 
 #include <adwaita.h>
+
+/* Call it for each run or study. From then on, a save over a file that it reads is asked about. */
+void ks_saving_protect(const KsExperiment *experiment);
 
 /* `extension` is "png", "svg" or "pdf". */
 void ks_save_chart(GtkWidget *parent, KsResult *result, const char *extension);
@@ -26,5 +29,4 @@ void ks_save_with(GtkWidget *parent, const char *name, const char *extension, Ks
                   GObject *owner);
 
 /* `extension` is one of ks_report_export()'s, without its dot. */
-void ks_save_report(GtkWidget *parent, KsResult *result, const char *extension,
-                    gboolean with_previews);
+void ks_save_report(GtkWidget *parent, KsResult *result, const char *extension, KsKeep previews);

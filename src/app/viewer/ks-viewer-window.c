@@ -1,6 +1,7 @@
 #include "app/viewer/ks-viewer-window.h"
 
 #include "app/ks-compat.h"
+#include "app/results/ks-results-page.h"
 #include "app/results/ks-saving.h"
 #include "app/viewer/ks-pane.h"
 
@@ -23,7 +24,7 @@ struct _KsViewerWindow {
   GtkCheckButton *same_window;
   GtkMenuButton *save;
   GtkWidget *zoom_box;
-  GtkLabel *zoom_label;
+  GtkLabel *zoom_label, *stale;
   struct {
     GtkWidget *box;
     GtkLabel *letter;
@@ -32,6 +33,7 @@ struct _KsViewerWindow {
 
   KsArray *subject, *input, *reference;
   char *input_title, *name;
+  GDateTime *run_time; /* NULL if it shows no run */
   KsView view;
   KsViewMode natural_mode;
   KsPlane planes[KS_MAX_PLANES];
@@ -219,6 +221,8 @@ save(GtkWidget *widget, const char *action, GVariant *extension)
   g_autoptr(KsArray) array =
       whole ? ks_array_ref(self->subject) : ks_view_dup_slice(view, self->subject, &error);
 
+  if (gtk_widget_get_visible(GTK_WIDGET(self->stale)))
+    g_string_printf(name, _("%s-earlier-run"), self->name);
   for (int i = 0, axis; !whole && (axis = ks_view_get_slider_axis(view, i)) >= 0; i++)
     g_string_append_printf(name, "-%c%" G_GSIZE_FORMAT, ks_grid_axis_letter(axis), view->at[axis]);
   if (error == NULL)
@@ -275,6 +279,35 @@ show_heading(KsViewerWindow *self, const char *title)
   adw_window_title_set_subtitle(self->heading, subtitle->str);
 }
 
+/* It stays open, since an earlier output is worth comparing with the next, but says what it is. */
+static void
+show_age(KsViewerWindow *self, KsResultsPage *page)
+{
+  if (self->run_time == NULL)
+    return;
+
+  gboolean current = ks_results_page_is_current(page, self->run_time);
+  const char *title = adw_window_title_get_title(self->heading);
+  g_autofree char *earlier = g_strdup_printf(_("%s (Earlier Run)"), title);
+  g_autofree char *time = g_date_time_format(self->run_time, "%X");
+  g_autofree char *text = g_strdup_printf(
+      _("This is an earlier run, from %s. The kernel has been edited or run again since."), time);
+
+  gtk_label_set_text(self->stale, text);
+  gtk_widget_set_visible(GTK_WIDGET(self->stale), !current);
+  gtk_window_set_title(GTK_WINDOW(self), current ? title : earlier);
+}
+
+static void
+follow_runs(KsViewerWindow *self, GtkWidget *parent, GDateTime *run_time)
+{
+  KsResultsPage *page = KS_RESULTS_PAGE(gtk_widget_get_ancestor(parent, KS_TYPE_RESULTS_PAGE));
+
+  self->run_time = g_date_time_ref(run_time);
+  g_signal_connect_object(page, "changed", G_CALLBACK(show_age), self, G_CONNECT_SWAPPED);
+  show_age(self, page);
+}
+
 void
 ks_viewer_window_present(GtkWidget *parent, const KsViewerContent *content)
 {
@@ -297,6 +330,8 @@ ks_viewer_window_present(GtkWidget *parent, const KsViewerContent *content)
   if (self->natural_mode == KS_VIEW_PLOT)
     gtk_button_set_label(GTK_BUTTON(self->picture_mode), _("Plot"));
   show_heading(self, content->title);
+  if (content->run_time != NULL)
+    follow_runs(self, parent, content->run_time);
   list_planes(self);
   list_formats(self);
 
@@ -326,6 +361,7 @@ ks_viewer_window_dispose(GObject *object)
   g_clear_pointer(&self->reference, ks_array_unref);
   g_clear_pointer(&self->input_title, g_free);
   g_clear_pointer(&self->name, g_free);
+  g_clear_pointer(&self->run_time, g_date_time_unref);
   memset(self->panes, 0, sizeof self->panes);
   G_OBJECT_CLASS(ks_viewer_window_parent_class)->dispose(object);
 }
@@ -381,6 +417,7 @@ ks_viewer_window_class_init(KsViewerWindowClass *klass)
   gtk_widget_class_bind_template_child(widget_class, KsViewerWindow, same_window);
   gtk_widget_class_bind_template_child(widget_class, KsViewerWindow, zoom_box);
   gtk_widget_class_bind_template_child(widget_class, KsViewerWindow, zoom_label);
+  gtk_widget_class_bind_template_child(widget_class, KsViewerWindow, stale);
   gtk_widget_class_bind_template_child(widget_class, KsViewerWindow, save);
   bind_as("box_0", sliders[0].box);
   bind_as("letter_0", sliders[0].letter);

@@ -18,6 +18,7 @@ typedef struct {
   } subject, input;
   KsArray *reference;
   gboolean starts_on_reference;
+  GDateTime *run_time; /* if the arrays are a run's, and `parent` is on the Results page */
 } KsViewerContent;
 
 void ks_viewer_window_present(GtkWidget *parent, const KsViewerContent *content);

@@ -92,7 +92,9 @@ ks_viewer_show_result(GtkWidget *parent, const KsResult *result, KsArray *array)
 
   g_autofree char *input_title = input ? g_strdup_printf(_("Input %s"), input->name) : NULL;
   if (output == NULL) {
-    ks_viewer_show_array(parent, array, input_title);
+    ks_viewer_window_present(parent, &(KsViewerContent){input_title, input_title,
+                                                        .subject = {array, input_title},
+                                                        .run_time = result->time});
     return;
   }
 
@@ -105,6 +107,7 @@ ks_viewer_show_result(GtkWidget *parent, const KsResult *result, KsArray *array)
       .input = {input != NULL ? input->before : NULL, input_title},
       .reference = reference,
       .starts_on_reference = from_output && differs(result, output->name),
+      .run_time = result->time,
   };
   ks_viewer_window_present(parent, &content);
 }

@@ -1,5 +1,7 @@
 #include "base/ks-platform.h"
 
+#include "base/ks-shortage.h"
+
 #include <errno.h>
 #include <fcntl.h>
 
@@ -52,6 +54,13 @@ ks_platform_become_worker(void)
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   /* Ctrl+C reaches the whole process group; the parent decides what it means. */
   signal(SIGINT, SIG_IGN);
+
+  /* If memory runs out, the parent should be left to say so. */
+  int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+  if (score >= 0) {
+    dprintf(score, "1000");
+    close(score);
+  }
   return messages;
 }
 
@@ -118,10 +127,8 @@ KsShared *
 ks_shared_new(gsize size, GError **error)
 {
   /* The kernel grants any size and kills us on first use, so refuse what cannot fit. */
-  if (size / (gsize)sysconf(_SC_PAGESIZE) > (gsize)sysconf(_SC_PHYS_PAGES)) {
-    errno = ENOMEM;
-    return fail_with_errno(-1, size, error);
-  }
+  if (!ks_shortage_check_memory(size, error))
+    return NULL;
 
   int fd = memfd_create("kernelscope", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   if (fd < 0 || ftruncate(fd, (off_t)MAX(size, 1)) != 0 ||

@@ -63,6 +63,22 @@ ks_platform_count_usable_threads(void)
   return g_get_num_processors();
 }
 
+guint64
+ks_platform_count_spare_memory(void)
+{
+  MEMORYSTATUSEX status = {.dwLength = sizeof status};
+
+  /* The page file may grow, so what is free of it now is no limit. */
+  return GlobalMemoryStatusEx(&status) ? status.ullAvailVirtual : G_MAXUINT64;
+}
+
+/* Windows refuses memory that it lacks. */
+guint64
+ks_platform_count_memory_kills(void)
+{
+  return 0;
+}
+
 gboolean
 ks_platform_cores_are_shared(void)
 {

@@ -5,6 +5,7 @@
 #define PALETTE_SIZE 65536
 
 enum {
+  IMAGE_TYPE = 0x00080008,
   SOP_CLASS = 0x00080016,
   SOP_INSTANCE = 0x00080018,
   MODALITY = 0x00080060,
@@ -31,6 +32,7 @@ enum {
   BITS_STORED = 0x00280101,
   HIGH_BIT = 0x00280102,
   PIXEL_REPRESENTATION = 0x00280103,
+  BURNED_IN = 0x00280301,
   INTERCEPT = 0x00281052,
   SLOPE = 0x00281053,
   PALETTE_LAYOUT = 0x00281101,
@@ -169,6 +171,12 @@ read_file_element(KsAttributes *attributes, const KsElement *element, KsDicomHea
     break;
   case PHOTOMETRIC:
     TEXT(photometric);
+    break;
+  case IMAGE_TYPE:
+    TEXT(image_type);
+    break;
+  case BURNED_IN:
+    TEXT(burned_in);
     break;
   case SERIES_NUMBER:
     ks_element_get_numbers(element, &header->series_number, 1);

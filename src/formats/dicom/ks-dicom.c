@@ -1,5 +1,6 @@
 /* DICOM: one file, or a folder of them as a volume. */
 #include "base/ks-parallel.h"
+#include "formats/dicom/ks-burned-in.h"
 #include "formats/dicom/ks-frames.h"
 #include "formats/dicom/ks-series.h"
 #include "formats/dicom/ks-volume.h"
@@ -17,6 +18,7 @@ read_series(KsDataSource *source, const GPtrArray *headers, GError **error)
   KsGeometry geometry;
 
   ks_foreach (KsDicomHeader, header, headers) {
+    source->may_show_text |= ks_dicom_may_show_text(header);
     for (gsize i = 0; i < header->n_frames; i++)
       g_ptr_array_add(frames, &header->frames[i]);
   }

@@ -28,6 +28,7 @@ struct KsDicomHeader {
 
   char kind[KS_DICOM_TEXT], series[KS_DICOM_TEXT], instance[KS_DICOM_TEXT]; /* UIDs */
   char modality[17], description[KS_DICOM_TEXT], photometric[17];
+  char image_type[KS_DICOM_TEXT], burned_in[17];
   double series_number, instance_number, acquisition_number;
 
   guint rows, columns, samples, bits, bits_stored, high_bit;

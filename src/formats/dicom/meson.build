@@ -1,5 +1,6 @@
 dicom_lib = static_library('ks-dicom',
   'ks-attributes.c',
+  'ks-burned-in.c',
   'ks-dicom.c',
   'ks-elements.c',
   'ks-frames.c',

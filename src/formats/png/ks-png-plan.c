@@ -1,5 +1,7 @@
 #include "formats/png/ks-png-plan.h"
 
+#include <math.h>
+
 /* Fractions are rounded only if that leaves at least this many grey levels. */
 #define MIN_LEVELS 32
 
@@ -39,6 +41,7 @@ plan_values(KsArray *array, KsPngPlan *plan)
   double low = summary->finite_min, high = summary->finite_max;
   gboolean fits = low > -0.5 && high < G_MAXUINT16 + 0.5;
 
+  plan->whole = summary->whole;
   plan->scaled = low <= high && !(fits && (summary->whole || high - low >= MIN_LEVELS));
   plan->dtype =
       plan->scaled || array->dtype == KS_UINT16 || high >= G_MAXUINT8 + 0.5 ? KS_UINT16 : KS_UINT8;
@@ -70,7 +73,9 @@ ks_png_plan(KsArray *array, KsPngPlan *plan, GError **error)
     return FALSE;
   plan_shape(array, plan);
   plan_values(array, plan);
-  return TRUE;
+  return !plan->scaled || isfinite(plan->high - plan->low) ||
+         ks_fail(error, KS_ERROR_FILE,
+                 _("The values are too far apart for a PNG’s scale. Save them as .npy instead."));
 }
 
 char *

@@ -8,10 +8,11 @@ typedef struct {
   guint channels;
   KsDtype dtype;    /* KS_UINT8 or KS_UINT16 */
   gboolean scaled;  /* otherwise values are only rounded */
+  gboolean whole;   /* every value is a whole number */
   double low, high; /* if scaled, the values that become black and white */
 } KsPngPlan;
 
-/* Fails for a shape that is no picture. Summarizes the array. */
+/* Fails for a shape that is no picture, and a range that overflows. Summarizes the array. */
 gboolean ks_png_plan(KsArray *array, KsPngPlan *plan, GError **error);
 
 /* A sentence on what the PNG would lose, or NULL if nothing. */

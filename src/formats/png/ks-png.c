@@ -1,9 +1,7 @@
 /* PNG through libpng. Samples keep their stored values: no gamma, and no cut to 8 bits. */
 #include "formats/ks-picture-stack.h"
 #include "formats/ks-stream.h"
-#include "formats/png/ks-png-plan.h"
-
-#include <png.h>
+#include "formats/png/ks-png-scale.h"
 
 #define SIGNATURE_SIZE 8
 #define MAX_SIDE 1000000
@@ -145,11 +143,13 @@ read_png(KsDataSource *source, GError **error)
       png_create_read_struct(PNG_LIBPNG_VER_STRING, (gpointer)error, on_read_error, ignore_warning);
   png_infop info = png_create_info_struct(png);
   Reader reader = {source};
+  KsArray *array = try_decode(png, info, &reader, error)
+                       ? ks_png_scale_undo(png, info, reader.array, source, error)
+                       : NULL;
 
-  if (!try_decode(png, info, &reader, error))
-    g_clear_pointer(&reader.array, ks_array_unref);
+  g_clear_pointer(&reader.array, ks_array_unref);
   png_destroy_read_struct(&png, &info, NULL);
-  return reader.array;
+  return array;
 }
 
 static void
@@ -170,7 +170,6 @@ fill_row(Writer *writer, gsize y)
 {
   const KsPngPlan *plan = &writer->plan;
   gsize length = plan->width * plan->channels;
-  double span = plan->high / 2 - plan->low / 2; /* halved, so that it cannot overflow */
   double values[KS_BLOCK];
 
   for (gsize x = 0; x < length; x += KS_BLOCK) {
@@ -179,7 +178,7 @@ fill_row(Writer *writer, gsize y)
 
     ks_dtype_read(writer->array->dtype, (const guint8 *)writer->array->data + start, count, values);
     for (gsize i = 0; plan->scaled && i < count; i++)
-      values[i] = (values[i] / 2 - plan->low / 2) / span * G_MAXUINT16;
+      values[i] = (values[i] - plan->low) / (plan->high - plan->low) * G_MAXUINT16;
     ks_dtype_write(plan->dtype, values, count, writer->row + x * ks_dtype_size(plan->dtype));
   }
 }
@@ -196,6 +195,8 @@ encode(png_structp png, png_infop info, Writer *writer)
   png_set_IHDR(png, info, plan->width, plan->height, 8 * ks_dtype_size(plan->dtype),
                colour_types[plan->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                PNG_FILTER_TYPE_DEFAULT);
+  if (plan->scaled)
+    ks_png_scale_write(png, info, plan);
   png_write_info(png, info);
   if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
     png_set_swap(png);

@@ -203,6 +203,55 @@ skip_labels(KsLayout *layout, KsRows *rows, KsDataSource *source)
   return TRUE;
 }
 
+/* Chooses the columns that hold a number, or a spreadsheet's error, in some row as wide as the
+ * last. Returns that width. */
+static gsize
+choose_numeric_columns(KsLayout *layout, KsRows *rows)
+{
+  KsRowCursor start = rows->place;
+  gsize width = 0;
+
+  while (ks_rows_next(rows))
+    width = rows->extent;
+
+  g_autofree gboolean *is_numeric = g_new0(gboolean, width + 1);
+  for (rows->place = start; ks_rows_next(rows);) {
+    for (gsize i = 0; rows->extent == width && i < width; i++)
+      is_numeric[i] |= ks_cell_is_number(rows->cells[i]) || ks_cell_is_error_value(rows->cells[i]);
+  }
+  g_array_set_size(layout->columns, 0);
+  for (gsize i = 0; i < width; i++) {
+    if (is_numeric[i])
+      g_array_append_val(layout->columns, i);
+  }
+  layout->chosen = TRUE;
+  rows->place = start;
+  return width;
+}
+
+/* A column of names is no fault, though it has the first word of every row. Fails with what is
+ * wrong beside such columns, if there are any. */
+static gboolean
+check_beside_labels(KsLayout *layout, KsRows *rows, GError **error)
+{
+  gsize width = choose_numeric_columns(layout, rows);
+  gboolean in_data = FALSE;
+
+  while (layout->columns->len < width && ks_rows_next(rows)) {
+    Census census = take_census(layout, rows);
+
+    in_data |= rows->extent >= width && (census.n_numbers > 0 || census.has_near_miss);
+    if (in_data && census.n_words > 0)
+      return ks_layout_fail_at_cell(rows, census.first_word, error);
+    if (in_data && rows->extent > width)
+      return ks_fail(error, KS_ERROR_FILE,
+                     _("Line %zu has more columns than the last line. Make the rows the same "
+                       "length, or set the option “columns”."),
+                     rows->line);
+  }
+  return TRUE;
+}
+
 static gboolean
 find_numbers(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **error)
 {
@@ -213,8 +262,13 @@ find_numbers(KsLayout *layout, KsRows *rows, KsDataSource *source, GError **erro
     return TRUE;
   rows->place = start;
   layout->header_extent = 0;
-  if (!layout->chosen && skip_labels(layout, rows, source))
-    return TRUE;
+  if (!layout->chosen) {
+    if (skip_labels(layout, rows, source))
+      return TRUE;
+    rows->place = start;
+    if (!check_beside_labels(layout, rows, error))
+      return FALSE;
+  }
   g_propagate_error(error, g_steal_pointer(&cause));
   return FALSE;
 }

@@ -111,9 +111,9 @@ ks_marks_check_pairs(const KsLayout *layout, KsRows *rows, KsDataSource *source,
                    line, example);
   ks_data_source_note(
       source,
-      _("Rows such as “%s” were read as two columns. If they are single numbers, set "
+      _("Line %zu and others like it were read as two columns. If they are single numbers, set "
         "the option “decimal=comma”."),
-      example);
+      line);
   return TRUE;
 }
 
@@ -170,8 +170,8 @@ ks_marks_find_decimal(KsLayout *layout, KsRows *rows, KsDataSource *source, GErr
   if (layout->decimal == '.' && rows->separator == ';' && text != NULL)
     ks_data_source_note(
         source,
-        _("The point in “%s” was read as a decimal mark. If it marks thousands, set the "
-          "option “decimal=comma”."),
-        text);
+        _("The point on line %zu, column %zu was read as a decimal mark. If it marks thousands, "
+          "set the option “decimal=comma”."),
+        doubt.line, doubt.column + 1);
   return TRUE;
 }

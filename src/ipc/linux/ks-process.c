@@ -1,5 +1,7 @@
 #include "ipc/ks-process.h"
 
+#include <signal.h>
+
 KsProcess *
 ks_process_start(const char *program, const char *argument, GStrv variables, GError **error)
 {
@@ -42,6 +44,18 @@ gboolean
 ks_process_wait_finish(KsProcess *process, GAsyncResult *result)
 {
   return g_subprocess_wait_finish(process->system, result, NULL);
+}
+
+KsEnding
+ks_process_get_ending(KsProcess *process)
+{
+  if (!g_subprocess_get_if_signaled(process->system))
+    return KS_ENDING_GAVE_UP;
+
+  int number = g_subprocess_get_term_sig(process->system);
+  if (number == SIGKILL || number == SIGTERM || number == SIGXCPU || number == SIGXFSZ)
+    return KS_ENDING_KILLED;
+  return number == SIGABRT ? KS_ENDING_GAVE_UP : KS_ENDING_FAULT;
 }
 
 char *

@@ -164,6 +164,15 @@ ks_process_wait_finish(KsProcess *process, GAsyncResult *result)
   return g_task_propagate_boolean(G_TASK(result), NULL);
 }
 
+KsEnding
+ks_process_get_ending(KsProcess *process)
+{
+  DWORD code = 0;
+
+  GetExitCodeProcess(((Child *)process->system)->process, &code);
+  return code >= FIRST_EXCEPTION ? KS_ENDING_FAULT : KS_ENDING_GAVE_UP;
+}
+
 char *
 ks_process_describe_exit(KsProcess *process)
 {

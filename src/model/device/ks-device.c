@@ -68,6 +68,12 @@ ks_device_unref(KsDevice *device)
   g_atomic_rc_box_release_full(device, device_clear);
 }
 
+gsize
+ks_device_get_group_limit(const KsDevice *device)
+{
+  return (gsize)1 << (g_bit_storage(MIN(device->max_group_size, device->max_group_extent[0])) - 1);
+}
+
 const char *
 ks_device_kind_key(KsDeviceKind kind)
 {

@@ -54,6 +54,9 @@ void ks_device_unref(KsDevice *device);
 /* For work that is not about speed, or not about a kernel. */
 #define ks_device_get_plain(device) ((device)->as_written != NULL ? (device)->as_written : (device))
 
+/* The longest row of work-items that a group can be, as a power of two. */
+gsize ks_device_get_group_limit(const KsDevice *device);
+
 /* "gpu", "cpu" or "other", for JSON. */
 const char *ks_device_kind_key(KsDeviceKind kind);
 

@@ -187,6 +187,8 @@ read_buffer(const Reader *reader, KsBuffer *buffer)
   if (!ks_pixels_parse(pixels, &buffer->pixels))
     refuse(reader, "pixels", pixels, "auto, grey, rgb, rgba");
 
+  read_text(reader, "convert", &buffer->convert);
+  read_text(reader, "grid", &buffer->grid);
   read_path(reader, "path", &buffer->path);
   read_path(reader, "reference", &buffer->reference);
   read_text(reader, "shape", &buffer->shape);
@@ -222,6 +224,7 @@ read_main(const Reader *reader, KsExperiment *experiment)
   read_text(reader, "prelude", &experiment->prelude);
   read_paths(reader, "include-folders", experiment->include_folders);
   read_text(reader, "repeat", &experiment->repeat);
+  read_text(reader, "require", &experiment->requirement);
   read_text(reader, "tolerance", &experiment->tolerance);
   read_text(reader, "operations", &experiment->operations);
   read_named(reader, "define.", NULL, experiment->defines);
@@ -402,31 +405,4 @@ const char *
 ks_example_translate(const char *text)
 {
   return g_dpgettext2(GETTEXT_PACKAGE, "example", text);
-}
-
-/* The same for every path to one file; NULL if there is none. */
-static char *
-dup_file_id(const char *path)
-{
-  g_autoptr(GFile) file = g_file_new_for_path(path != NULL ? path : "");
-  g_autoptr(GFileInfo) info = g_file_query_info(file, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL);
-
-  return info != NULL ? g_strdup(g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE))
-                      : NULL;
-}
-
-gboolean
-ks_experiment_reads_file(const KsExperiment *experiment, const char *path)
-{
-  g_autofree char *id = dup_file_id(path), *source = dup_file_id(experiment->source_path);
-
-  if (id == NULL)
-    return FALSE;
-  ks_foreach (KsBuffer, buffer, experiment->buffers) {
-    g_autofree char *data = dup_file_id(buffer->path), *reference = dup_file_id(buffer->reference);
-
-    if (g_strcmp0(id, data) == 0 || g_strcmp0(id, reference) == 0)
-      return TRUE;
-  }
-  return g_strcmp0(id, source) == 0;
 }

@@ -19,9 +19,6 @@ gboolean ks_experiment_read_source(KsExperiment *experiment, GError **error);
 KsExperiment *ks_experiment_from_text(const char *text, const char *folder, GError **error);
 gboolean ks_path_is_experiment(const char *path);
 
-/* Whether `path` leads to its source, or to the data or the reference of a buffer. */
-gboolean ks_experiment_reads_file(const KsExperiment *experiment, const char *path);
-
 /* The bundled examples are ordinary experiments, each in a folder of its name. */
 GStrv ks_examples_list(void);
 

@@ -104,6 +104,8 @@ write_buffer(const Writer *writer, const KsBuffer *buffer)
   write_path(writer, "path", buffer->path);
   write_table(writer, "option.", buffer->options);
   write_text(writer, "shape", buffer->shape);
+  write_text(writer, "convert", buffer->convert);
+  write_text(writer, "grid", buffer->grid);
   write_text(writer, "low", buffer->low);
   write_text(writer, "high", buffer->high);
   if (buffer->seed != 1)
@@ -140,6 +142,7 @@ write_main(const Writer *writer, const KsExperiment *experiment)
   write_settings(writer, "tune.", experiment->tries);
   write_settings(writer, "cpu.", experiment->cpu_setting);
   write_text(writer, "repeat", experiment->repeat);
+  write_text(writer, "require", experiment->requirement);
   write_text(writer, "tolerance", experiment->tolerance);
   write_text(writer, "operations", experiment->operations);
   if (experiment->timeout != KS_DEFAULT_TIMEOUT)

@@ -1,5 +1,7 @@
 #include "model/experiment/ks-experiment.h"
 
+#define NO_LIMIT (1 << 30)
+
 static const char *const fill_keys[KS_N_FILLS] = {"auto",     "file", "zeros",   "random",
                                                   "constant", "ramp", "phantom", "sinogram"};
 static const char *const role_keys[KS_N_ROLES] = {"auto", "input", "output", "both", "scratch"};
@@ -69,18 +71,30 @@ ks_pixels_parse(const char *key, KsPixels *pixels)
 
 /* The strings of each struct, listed once for making, copying and freeing it. */
 #define END G_MAXSIZE
-static const gsize buffer_strings[] = {
-    offsetof(KsBuffer, name),      offsetof(KsBuffer, path), offsetof(KsBuffer, shape),
-    offsetof(KsBuffer, low),       offsetof(KsBuffer, high), offsetof(KsBuffer, format),
-    offsetof(KsBuffer, reference), offsetof(KsBuffer, swap), END};
+static const gsize buffer_strings[] = {offsetof(KsBuffer, name),
+                                       offsetof(KsBuffer, path),
+                                       offsetof(KsBuffer, shape),
+                                       offsetof(KsBuffer, low),
+                                       offsetof(KsBuffer, high),
+                                       offsetof(KsBuffer, format),
+                                       offsetof(KsBuffer, reference),
+                                       offsetof(KsBuffer, swap),
+                                       offsetof(KsBuffer, convert),
+                                       offsetof(KsBuffer, grid),
+                                       END};
 static const gsize step_strings[] = {offsetof(KsStep, kernel), offsetof(KsStep, global),
                                      offsetof(KsStep, local), END};
-static const gsize experiment_strings[] = {
-    offsetof(KsExperiment, title),      offsetof(KsExperiment, description),
-    offsetof(KsExperiment, source),     offsetof(KsExperiment, build_options),
-    offsetof(KsExperiment, prelude),    offsetof(KsExperiment, repeat),
-    offsetof(KsExperiment, operations), offsetof(KsExperiment, tolerance),
-    offsetof(KsExperiment, native),     END};
+static const gsize experiment_strings[] = {offsetof(KsExperiment, title),
+                                           offsetof(KsExperiment, description),
+                                           offsetof(KsExperiment, source),
+                                           offsetof(KsExperiment, build_options),
+                                           offsetof(KsExperiment, prelude),
+                                           offsetof(KsExperiment, repeat),
+                                           offsetof(KsExperiment, operations),
+                                           offsetof(KsExperiment, tolerance),
+                                           offsetof(KsExperiment, native),
+                                           offsetof(KsExperiment, requirement),
+                                           END};
 
 static void
 set_strings(gpointer object, const gsize *offsets, const char *value)
@@ -148,8 +162,16 @@ ks_experiment_new(void)
   experiment->buffers = g_ptr_array_new_with_free_func(buffer_free);
   experiment->steps = g_ptr_array_new_with_free_func(step_free);
   experiment->timeout = KS_DEFAULT_TIMEOUT;
+  ks_experiment_aim(experiment, NULL);
   ks_experiment_add_step(experiment);
   return experiment;
+}
+
+void
+ks_experiment_aim(KsExperiment *experiment, const KsDevice *device)
+{
+  experiment->group_limit = device != NULL ? ks_device_get_group_limit(device) : NO_LIMIT;
+  experiment->local_limit = device != NULL ? device->local_memory : NO_LIMIT;
 }
 
 KsExperiment *
@@ -160,6 +182,8 @@ ks_experiment_copy(const KsExperiment *experiment)
   copy_strings(copy, experiment, experiment_strings);
   copy->source_path = g_strdup(experiment->source_path);
   copy->timeout = experiment->timeout;
+  copy->group_limit = experiment->group_limit;
+  copy->local_limit = experiment->local_limit;
   ks_foreach (char, folder, experiment->include_folders)
     g_ptr_array_add(copy->include_folders, g_strdup(folder));
   ks_settings_merge(copy->defines, experiment->defines);

@@ -3,14 +3,14 @@
  * is NULL unless its comment says so; change them with ks_set_string(). */
 #pragma once
 
-#include "base/ks-base.h"
+#include "model/device/ks-device.h"
 
-#define KS_EXPERIMENT_VERSION 1
+#define KS_EXPERIMENT_VERSION 2
 #define KS_EXPERIMENT_SUFFIX ".ksexp"
 #define KS_DEFAULT_TIMEOUT 30.0
 
 typedef enum {
-  KS_FILL_AUTO, /* nothing chosen: zeros, with a warning if the kernel only reads it */
+  KS_FILL_AUTO, /* nothing chosen: zeros, with no verdict if the kernel needs its contents */
   KS_FILL_FILE,
   KS_FILL_ZEROS,
   KS_FILL_RANDOM,
@@ -67,8 +67,11 @@ typedef struct {
   char *low, *high;    /* the range of random values; a constant is `low`; a ramp starts at `low` */
   guint32 seed;        /* mixed with the name, so two buffers differ by default */
   char *format;        /* of an image's pixels: "uchar4", "float" */
-  char *reference;     /* absolute path of a file with the expected output, or "" */
-  char *swap;          /* the buffer whose contents it starts the next round with, or "" */
+  char *convert; /* for values that the type cannot hold: "clip", "round" or "rescale"; "" asks */
+  char *
+      grid; /* for data that lies otherwise than the first input: "reorient" or "ignore"; "" asks */
+  char *reference; /* absolute path of a file with the expected output, or "" */
+  char *swap;      /* the buffer whose contents it starts the next round with, or "" */
 } KsBuffer;
 
 typedef struct {
@@ -102,12 +105,19 @@ typedef struct {
   GPtrArray *steps;           /* KsStep; never empty */
   char *repeat;               /* rounds of all the steps; "" is 1 */
   char *operations;           /* floating-point operations in one round; "" is unknown */
-  char *tolerance; /* for floats, as a share of the output's magnitude; "" is the default */
-  double timeout;  /* seconds for one execution */
+  char *requirement;          /* what must hold of the data, as in "a.width == b.height"; or "" */
+  char *tolerance;            /* for floats, as a share of each value's size; "" is the default */
+  double timeout;             /* seconds for one execution */
+
+  /* Of the chosen device, for macros: its opponents must build the same source. Not saved. */
+  guint64 group_limit, local_limit;
 } KsExperiment;
 
 /* One step, with everything guessed. */
 KsExperiment *ks_experiment_new(void);
+
+/* Gives its macros the limits of `device`; with NULL, as at first, they have none. */
+void ks_experiment_aim(KsExperiment *experiment, const KsDevice *device);
 KsExperiment *ks_experiment_copy(const KsExperiment *experiment);
 void ks_experiment_free(KsExperiment *experiment);
 

@@ -48,8 +48,8 @@ param_free(gpointer data)
 
   g_free(param->name);
   g_free(param->type_name);
-  g_free(param->sides[0]);
-  g_free(param->sides[1]);
+  for (gsize i = 0; i < G_N_ELEMENTS(param->sides); i++)
+    g_free(param->sides[i]);
   g_ptr_array_unref(param->fields);
   g_ptr_array_unref(param->members);
   g_free(param);
@@ -61,6 +61,7 @@ kernel_free(gpointer data)
   KsKernel *kernel = data;
 
   g_free(kernel->name);
+  g_free(kernel->compared);
   for (gsize i = 0; i < 3; i++)
     g_free(kernel->bounds[i]);
   g_ptr_array_unref(kernel->params);
@@ -98,6 +99,7 @@ program_clear(gpointer data)
   g_free(program->missing_header);
   g_strfreev(program->headers);
   g_free(program->log);
+  g_free(program->why_no_facts);
 }
 
 void
@@ -111,8 +113,9 @@ ks_program_add_kernel(KsProgram *program, const char *name)
 {
   KsKernel *kernel = g_new(KsKernel, 1);
 
-  *kernel = (KsKernel){g_strdup(name), g_ptr_array_new_with_free_func(param_free), .n_axes = 1,
-                       .bounds = {g_strdup(""), g_strdup(""), g_strdup("")}};
+  *kernel =
+      (KsKernel){g_strdup(name), g_ptr_array_new_with_free_func(param_free), .n_axes = 1,
+                 .compared = g_strdup(""), .bounds = {g_strdup(""), g_strdup(""), g_strdup("")}};
   g_ptr_array_add(program->kernels, kernel);
   return kernel;
 }
@@ -122,9 +125,13 @@ add_param(GPtrArray *list, const char *name, const char *type_name)
 {
   KsParam *param = g_new(KsParam, 1);
 
-  *param = (KsParam){
-      g_strdup(name), g_strdup(type_name), .fields = g_ptr_array_new_with_free_func(field_free),
-      .members = g_ptr_array_new_with_free_func(param_free), .sides = {g_strdup(""), g_strdup("")}};
+  *param = (KsParam){g_strdup(name),
+                     g_strdup(type_name),
+                     .fields = g_ptr_array_new_with_free_func(field_free),
+                     .members = g_ptr_array_new_with_free_func(param_free),
+                     .sides = {g_strdup(""), g_strdup(""), g_strdup("")},
+                     .ids = {-1, -1, -1},
+                     .pack = 1};
   g_ptr_array_add(list, param);
   return param;
 }
@@ -193,6 +200,12 @@ ks_kernel_find_param(const KsKernel *kernel, const char *name)
       return param;
   }
   return NULL;
+}
+
+gboolean
+ks_param_follows_ids(const KsParam *param)
+{
+  return param->ids[0] >= 0 || param->ids[1] >= 0 || param->ids[2] >= 0;
 }
 
 guint
@@ -264,6 +277,27 @@ ks_program_check(const KsProgram *program, GError **error)
 }
 
 static json_t *
+describe_uses(const KsParam *param)
+{
+  return json_pack("{si sb sb sb sb si s[iii] si sb sb sb}", "lanes", (int)param->used_lanes,
+                   "loaded", param->is_loaded, "stored", param->is_stored, "needs_contents",
+                   param->needs_contents, "makes_channels", param->makes_channels, "sides",
+                   (int)param->n_sides, "ids", param->ids[0], param->ids[1], param->ids[2], "pack",
+                   (int)param->pack, "exact", param->sides_are_exact, "offset", param->has_offset,
+                   "spills", param->spills);
+}
+
+static json_t *
+describe_facts(const KsKernel *kernel)
+{
+  return json_pack("{so sb sb s[bbb] s[iii]}", "compared", ks_json_text(kernel->compared),
+                   "uses_ids", kernel->uses_ids, "uses_atomics", kernel->uses_atomics,
+                   "checks_bounds", kernel->checks_bounds[0], kernel->checks_bounds[1],
+                   kernel->checks_bounds[2], "tile", (int)kernel->tile[0], (int)kernel->tile[1],
+                   (int)kernel->tile[2]);
+}
+
+static json_t *
 param_to_json(const KsParam *param)
 {
   json_t *fields = json_array();
@@ -273,12 +307,13 @@ param_to_json(const KsParam *param)
                           json_pack("{so ss si sI}", "name", ks_json_text(field->name), "dtype",
                                     ks_dtype_name(field->dtype), "lanes", (int)field->lanes,
                                     "offset", (json_int_t)field->offset));
-  return json_pack("{so so ss sb sb sb sI sb si so s[ss] sb}", "name", ks_json_text(param->name),
-                   "type", ks_json_text(param->type_name), "kind", kind_keys[param->kind],
-                   "read_only", param->read_only, "write_only", param->write_only, "constant",
-                   param->is_constant, "size", (json_int_t)param->size, "struct", param->is_struct,
-                   "image_axes", (int)param->image_axes, "fields", fields, "sides", param->sides[0],
-                   param->sides[1], "sides_are_sure", param->sides_are_sure);
+  return json_pack(
+      "{so so ss sb sb sb sI sb si so s[sss] sb so}", "name", ks_json_text(param->name), "type",
+      ks_json_text(param->type_name), "kind", kind_keys[param->kind], "read_only", param->read_only,
+      "write_only", param->write_only, "constant", param->is_constant, "size",
+      (json_int_t)param->size, "struct", param->is_struct, "image_axes", (int)param->image_axes,
+      "fields", fields, "sides", param->sides[0], param->sides[1], param->sides[2],
+      "sides_are_sure", param->sides_are_sure, "uses", describe_uses(param));
 }
 
 static json_t *
@@ -288,14 +323,14 @@ kernel_to_json(const KsKernel *kernel)
 
   ks_foreach (KsParam, param, kernel->params)
     json_array_append_new(params, param_to_json(param));
-  return json_pack("{so so si sb s[III] sI sI sI s[sss]}", "name", ks_json_text(kernel->name),
-                   "arguments", params, "axes", (int)kernel->n_axes, "uses_groups",
-                   kernel->uses_groups, "required_local", (json_int_t)kernel->required_local[0],
-                   (json_int_t)kernel->required_local[1], (json_int_t)kernel->required_local[2],
-                   "max_group_size", (json_int_t)kernel->max_group_size, "local_memory",
-                   (json_int_t)kernel->local_memory, "private_memory",
-                   (json_int_t)kernel->private_memory, "bounds", kernel->bounds[0],
-                   kernel->bounds[1], kernel->bounds[2]);
+  return json_pack(
+      "{so so si sb s[III] sI sI sI s[sss] so?}", "name", ks_json_text(kernel->name), "arguments",
+      params, "axes", (int)kernel->n_axes, "uses_groups", kernel->uses_groups, "required_local",
+      (json_int_t)kernel->required_local[0], (json_int_t)kernel->required_local[1],
+      (json_int_t)kernel->required_local[2], "max_group_size", (json_int_t)kernel->max_group_size,
+      "local_memory", (json_int_t)kernel->local_memory, "private_memory",
+      (json_int_t)kernel->private_memory, "bounds", kernel->bounds[0], kernel->bounds[1],
+      kernel->bounds[2], "facts", kernel->has_facts ? describe_facts(kernel) : NULL);
 }
 
 json_t *
@@ -392,6 +427,45 @@ has_layout(const KsParam *param)
           (param->fields->len == 1 && first->offset == 0 && param->size == plain_size));
 }
 
+static int
+get_item(const json_t *object, const char *key, gsize index, int least, int most)
+{
+  const json_t *item = json_array_get(json_object_get(object, key), index);
+
+  return item != NULL ? CLAMP(json_integer_value(item), least, most) : least;
+}
+
+static void
+read_uses(KsParam *param, const json_t *uses)
+{
+  param->used_lanes = ks_json_get_int(uses, "lanes");
+  param->is_loaded = ks_json_get_bool(uses, "loaded");
+  param->is_stored = ks_json_get_bool(uses, "stored");
+  param->needs_contents = ks_json_get_bool(uses, "needs_contents");
+  param->makes_channels = ks_json_get_bool(uses, "makes_channels");
+  param->n_sides = CLAMP(ks_json_get_int(uses, "sides"), 0, 3);
+  param->pack = CLAMP(ks_json_get_int(uses, "pack"), 1, 16);
+  param->sides_are_exact = ks_json_get_bool(uses, "exact");
+  param->spills = ks_json_get_bool(uses, "spills");
+  param->has_offset = ks_json_get_bool(uses, "offset");
+  for (gsize i = 0; i < 3; i++)
+    param->ids[i] = get_item(uses, "ids", i, -1, 2);
+}
+
+static void
+read_facts(KsKernel *kernel, const json_t *facts)
+{
+  kernel->has_facts = json_is_object(facts);
+  ks_set_string(&kernel->compared, ks_json_get_text(facts, "compared"));
+  kernel->uses_ids = ks_json_get_bool(facts, "uses_ids");
+  kernel->uses_atomics = ks_json_get_bool(facts, "uses_atomics");
+  for (gsize i = 0; i < 3; i++) {
+    kernel->checks_bounds[i] =
+        json_is_true(json_array_get(json_object_get(facts, "checks_bounds"), i));
+    kernel->tile[i] = get_item(facts, "tile", i, 0, G_MAXINT);
+  }
+}
+
 static void
 read_param(KsKernel *kernel, const json_t *object)
 {
@@ -406,7 +480,8 @@ read_param(KsKernel *kernel, const json_t *object)
   param->is_constant = ks_json_get_bool(object, "constant");
   param->size = ks_json_get_int(object, "size");
   param->sides_are_sure = ks_json_get_bool(object, "sides_are_sure");
-  read_texts(object, "sides", param->sides, 2);
+  read_texts(object, "sides", param->sides, 3);
+  read_uses(param, json_object_get(object, "uses"));
   param->is_struct = ks_json_get_bool(object, "struct");
   param->image_axes = ks_json_get_int(object, "image_axes");
   json_array_foreach (json_object_get(object, "fields"), i, field) {
@@ -440,6 +515,7 @@ read_kernel(KsProgram *program, const json_t *object)
   kernel->n_axes = CLAMP(ks_json_get_int(object, "axes"), 1, 3);
   read_texts(object, "bounds", kernel->bounds, 3);
   kernel->uses_groups = ks_json_get_bool(object, "uses_groups");
+  read_facts(kernel, json_object_get(object, "facts"));
   kernel->max_group_size = ks_json_get_int(object, "max_group_size");
   kernel->local_memory = ks_json_get_int(object, "local_memory");
   kernel->private_memory = ks_json_get_int(object, "private_memory");

@@ -55,20 +55,39 @@ typedef struct {
   GPtrArray *members;
   gsize offset;
 
-  /* A buffer's width and height as the kernel's indices suggest them: expressions, or "". */
-  char *sides[2];
-  gboolean sides_are_sure; /* the kernel indexes it in one way only */
+  /* The rest is known only if its kernel has facts. */
+  guint used_lanes; /* a bit for each; 0 if the kernel makes no use of it */
+  gboolean is_loaded, is_stored;
+  gboolean needs_contents; /* it does more with what it loads than add to it */
+  gboolean makes_channels; /* of an image: it writes channels that it has not read */
+
+  /* The shape that its indices give it, fastest first. */
+  guint n_sides;  /* 0 if they are not understood */
+  char *sides[3]; /* expressions, or "" */
+  int ids[3];     /* the axis of the global id that runs along each, or -1 */
+  guint pack;     /* elements for each step along the first: 3 for in[3 * i + 1] */
+  gboolean
+      sides_are_sure; /* all indices agree. Of a __local pointer: one element an item will do */
+  gboolean sides_are_exact; /* the indices reach the end of the last side */
+  gboolean has_offset;      /* as in in[n + i], which reaches beyond them */
+  gboolean spills; /* as in in[x + k] with no check: there must be fewer work-items than data */
 } KsParam;
 
 typedef struct {
   char *name;
   GPtrArray *params;       /* KsParam */
-  guint n_axes;            /* the highest axis its source asks about: 1, 2 or 3 */
-  gboolean uses_groups;    /* local memory or group ids: the local size can change the answer */
   gsize required_local[3]; /* reqd_work_group_size, or zeros */
-  char *bounds[3];         /* what each global id seems to stay below: an expression, or "" */
   gsize max_group_size;
   guint64 local_memory, private_memory; /* bytes */
+
+  gboolean has_facts;   /* Clang has read it, which tells the rest */
+  guint n_axes;         /* the highest axis that it asks about: 1, 2 or 3 */
+  gboolean uses_groups; /* local memory or group ids: the local size can change the answer */
+  gboolean uses_ids, uses_atomics;
+  char *bounds[3];           /* what each global id is checked against: an expression, or "" */
+  char *compared;            /* a list of all that ids are compared with */
+  gboolean checks_bounds[3]; /* at every access, so the global size may be rounded up */
+  gsize tile[3];             /* the local size that its source counts on, or zeros */
 } KsKernel;
 
 /* A macro that the source expects from outside. */
@@ -88,6 +107,7 @@ typedef struct {
   char *missing_header; /* an included file that was not found, as written; or NULL */
   GStrv headers;        /* the paths of the included files that were; NULL in a worker */
   char *log;            /* the compiler's own words */
+  char *why_no_facts;   /* a clause, if Clang could not read it; otherwise NULL */
 } KsProgram;
 
 KsProgram *ks_program_new(void);
@@ -109,6 +129,9 @@ char *ks_program_list_kernels(const KsProgram *program);
 /* An empty name finds the first kernel. */
 const KsKernel *ks_program_find_kernel(const KsProgram *program, const char *name);
 const KsParam *ks_kernel_find_param(const KsKernel *kernel, const char *name);
+
+/* Whether a work-item's id runs along one of its sides, as it does not for a table. */
+gboolean ks_param_follows_ids(const KsParam *param);
 
 /* The numbers in one value, over all its fields. */
 guint ks_param_count_values(const KsParam *param);

@@ -66,6 +66,7 @@ comparisons_to_json(GPtrArray *comparisons)
     json_object_set_new(item, "matches", json_boolean(comparison->matches));
     json_object_set_new(item, "count", json_integer((json_int_t)comparison->count));
     json_object_set_new(item, "different", json_integer((json_int_t)comparison->n_different));
+    json_object_set_new(item, "sensitive", json_integer((json_int_t)comparison->n_sensitive));
     json_object_set_new(item, "max_difference", ks_json_number(comparison->max_difference));
     json_object_set_new(item, "allowed", ks_json_number(comparison->allowed));
     json_object_set_new(item, "first_difference", first_difference_to_json(comparison));
@@ -161,8 +162,9 @@ notices_to_json(const KsResult *result)
 
   ks_foreach (KsNotice, notice, result->notices) {
     json_array_append_new(list,
-                          json_pack("{ss ss so}", "severity", ks_severity_key(notice->severity),
-                                    "code", notice->code, "text", ks_json_text(notice->text)));
+                          json_pack("{ss ss so so}", "severity", ks_severity_key(notice->severity),
+                                    "code", notice->code, "text", ks_json_text(notice->text),
+                                    "about", ks_json_text(notice->about)));
   }
   return list;
 }

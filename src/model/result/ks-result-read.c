@@ -162,6 +162,7 @@ read_comparisons(Reader *reader, const json_t *object, GPtrArray *comparisons)
     comparison->matches = ks_json_get_bool(item, "matches");
     comparison->count = read_count(reader, item, "count");
     comparison->n_different = read_count(reader, item, "different");
+    comparison->n_sensitive = read_count(reader, item, "sensitive");
     comparison->max_difference = ks_json_get_number(item, "max_difference");
     comparison->allowed = ks_json_get_number(item, "allowed");
     comparison->first_index = read_count(reader, first, "index");
@@ -265,8 +266,9 @@ read_notice(Reader *reader, const json_t *object, KsResult *result)
   g_autofree char *code = read_required(reader, object, "code", MAX_NAME);
   g_autofree char *text = read_required(reader, object, "text", MAX_TEXT);
 
-  ks_result_add_notice(result, read_choice(reader, object, "severity", severities), code, "%s",
-                       text);
+  KsNotice *notice = ks_result_add_notice(
+      result, read_choice(reader, object, "severity", severities), code, "%s", text);
+  notice->about = read_text(reader, object, "about", MAX_NAME);
 }
 
 static void

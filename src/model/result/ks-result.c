@@ -185,6 +185,7 @@ notice_free(gpointer data)
 
   g_free(notice->code);
   g_free(notice->text);
+  g_free(notice->about);
   g_free(notice);
 }
 
@@ -230,7 +231,8 @@ ks_result_copy(const KsResult *result)
   ks_foreach (KsComparison, comparison, result->comparisons)
     g_ptr_array_add(copy->comparisons, ks_comparison_copy(comparison));
   ks_foreach (KsNotice, notice, result->notices)
-    ks_result_add_notice(copy, notice->severity, notice->code, "%s", notice->text);
+    ks_result_add_notice(copy, notice->severity, notice->code, "%s", notice->text)->about =
+        g_strdup(notice->about);
   return copy;
 }
 
@@ -297,7 +299,7 @@ ks_result_find_buffer(const KsResult *result, const char *name)
   return NULL;
 }
 
-void
+KsNotice *
 ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code, const char *format,
                      ...)
 {
@@ -310,6 +312,7 @@ ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code, co
   notice->text = g_strdup_vprintf(format, args);
   va_end(args);
   g_ptr_array_add(result->notices, notice);
+  return notice;
 }
 
 gboolean

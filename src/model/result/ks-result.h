@@ -76,14 +76,20 @@ typedef struct {
 } KsResultBuffer;
 
 /* The codes of the notices that the program itself acts on. */
+#define KS_NOTICE_BURNED_IN "burned-in-text"
 #define KS_NOTICE_NOTHING_CHANGED "nothing-changed"
 #define KS_NOTICE_NATIVE_IGNORES "native-ignores"
 #define KS_NOTICE_VALUES_LOST "values-lost"
+#define KS_NOTICE_UNKNOWN_VALUE "unknown-value"
+#define KS_NOTICE_NEW_NANS "new-nans"
+#define KS_NOTICE_UNWRITTEN "never-written"
+#define KS_NOTICE_READS_OUTSIDE "reads-outside"
 
 typedef struct {
   KsSeverity severity;
   char *code; /* stable */
   char *text;
+  char *about; /* the field or buffer, of one that withholds the verdict; otherwise NULL */
 } KsNotice;
 
 typedef struct {
@@ -144,8 +150,8 @@ const KsTiming *ks_result_find_widened(const KsResult *result);
 
 KsResultBuffer *ks_result_add_buffer(KsResult *result, const char *name, KsRole role);
 const KsResultBuffer *ks_result_find_buffer(const KsResult *result, const char *name);
-void ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code,
-                          const char *format, ...) G_GNUC_PRINTF(4, 5);
+KsNotice *ks_result_add_notice(KsResult *result, KsSeverity severity, const char *code,
+                               const char *format, ...) G_GNUC_PRINTF(4, 5);
 gboolean ks_result_has_notice(const KsResult *result, const char *code);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsTiming, ks_timing_unref)

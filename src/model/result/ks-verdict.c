@@ -80,6 +80,17 @@ choose_baseline(const KsResult *result)
   return best;
 }
 
+const KsNotice *
+ks_result_find_objection(const KsResult *result)
+{
+  ks_foreach (KsNotice, notice, result->notices) {
+    if (notice->about != NULL || g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED) ||
+        g_str_equal(notice->code, KS_NOTICE_READS_OUTSIDE))
+      return notice;
+  }
+  return NULL;
+}
+
 static KsOutcome
 judge(const KsResult *result, const KsTiming *baseline)
 {
@@ -87,13 +98,14 @@ judge(const KsResult *result, const KsTiming *baseline)
     return KS_OUTCOME_DIFFERENT;
   if (result->pending)
     return KS_OUTCOME_PENDING;
+  /* What a stand-in leads to is no fault of the kernel's. */
+  if (ks_result_has_notice(result, KS_NOTICE_UNKNOWN_VALUE))
+    return KS_OUTCOME_UNVERIFIED;
   if (baseline == NULL)
     return KS_OUTCOME_ALONE;
   if (standing_of(baseline) == STANDING_DIFFERS)
     return KS_OUTCOME_DIFFERENT;
-  /* Untouched buffers match on any device, which proves nothing. */
-  if (standing_of(baseline) != STANDING_MATCHES ||
-      ks_result_has_notice(result, KS_NOTICE_NOTHING_CHANGED))
+  if (standing_of(baseline) != STANDING_MATCHES || ks_result_find_objection(result) != NULL)
     return KS_OUTCOME_UNVERIFIED;
   return ks_samples_rank(&result->device->total, &baseline->total);
 }
@@ -158,8 +170,7 @@ ks_verdict_new(const KsResult *result)
     verdict->kernel_speedup = ratio_of(baseline->kernel.median, device->kernel.median);
     verdict->launches_to_win = count_launches_to_win(device, baseline);
     verdict->is_upper_bound = ks_result_left_vectors_idle(result);
-  } else if (ks_timing_was_stopped(baseline) &&
-             !ks_result_has_notice(result, KS_NOTICE_NOTHING_CHANGED) &&
+  } else if (ks_timing_was_stopped(baseline) && ks_result_find_objection(result) == NULL &&
              (ks_timing_is_cpu(device) || !ks_timing_is_on(baseline, KS_ROUTE_SCALAR))) {
     /* A lower bound over an idle vector unit would be no bound at all. */
     verdict->speedup_at_least = lower_bound(device, baseline);

@@ -1,6 +1,7 @@
 #include "plan/fill/ks-fill.h"
 
 #include "array/ks-convert.h"
+#include "array/ks-reorient.h"
 #include "plan/fill/ks-phantom.h"
 #include "plan/fill/ks-structs.h"
 
@@ -16,8 +17,8 @@ ks_fill_binds_pixels(const KsPlanBuffer *buffer, const KsArray *array)
     return lanes == 4 ||
            (lanes == 1 && (array->colour || (array->shape.n_axes > buffer->param->image_axes &&
                                              ks_fill_count_channels(array) > 1)));
-  return buffer->channels > 1 ||
-         (array->colour && array->shape.n_axes > 1 && (lanes == 1 || lanes == 3 || lanes == 4));
+  return buffer->channels > 1 || ((array->colour || buffer->as_colour) && array->shape.n_axes > 1 &&
+                                  (lanes == 1 || lanes == 3 || lanes == 4));
 }
 
 gsize
@@ -125,18 +126,26 @@ change_channels(KsArray *picture, const KsShape *shape, guint lanes, GError **er
 }
 
 static KsArray *
-adapt(const KsPlanBuffer *buffer, KsArray *array, char **loss, GError **error)
+adapt(const KsPlanBuffer *buffer, KsArray *given, char **loss, GError **error)
 {
-  g_autoptr(KsArray) arranged = NULL;
+  g_autoptr(KsArray) arranged = NULL,
+                     array = buffer->turned_like != NULL
+                                 ? ks_array_reorient(given, buffer->turned_like, error)
+                                 : ks_array_ref(given);
   guint values = buffer->lanes * buffer->channels;
   KsLoss lost;
 
+  if (array == NULL)
+    return NULL;
   if (!ks_fill_binds_pixels(buffer, array) || ks_shape_equal(&array->shape, &buffer->shape))
     arranged = ks_array_ref(array);
   else if (values <= 1)
     arranged = ks_array_to_grey(array, error);
   else
     arranged = change_channels(array, &buffer->shape, values, error);
+
+  if (arranged != NULL && buffer->conversion == KS_CONVERT_RESCALE && !buffer->param->is_struct)
+    return ks_array_rescale(arranged, buffer->dtype, error);
 
   KsArray *converted =
       arranged != NULL ? ks_array_convert(arranged, buffer->dtype, &lost, error) : NULL;
@@ -149,14 +158,26 @@ KsArray *
 ks_fill_make(const KsPlanBuffer *buffer, char **loss, GCancellable *cancellable, GError **error)
 {
   if (buffer->data != NULL && buffer->data->array->untyped)
-    return ks_fill_from_device(buffer, buffer->data->array, error);
+    return ks_fill_from_raw(buffer, buffer->data->array, error);
 
   g_autoptr(KsArray) values = buffer->data == NULL
                                   ? generate(buffer, cancellable, error)
                                   : adapt(buffer, buffer->data->array, loss, error);
   if (values == NULL || !buffer->param->is_struct)
     return g_steal_pointer(&values);
-  return ks_structs_round(buffer->param, values, buffer->data != NULL ? loss : NULL, error);
+
+  /* Only now can a field's values be seen apart from the others'. */
+  g_autofree char *changed = NULL;
+  g_autoptr(KsArray) held =
+      ks_structs_round(buffer->param, values, buffer->data != NULL ? &changed : NULL, error);
+  if (changed != NULL && buffer->conversion != KS_CONVERT_CLIP &&
+      buffer->conversion != KS_CONVERT_ROUND)
+    return ks_fail_null(error, KS_ERROR_PLAN,
+                        _("%s: %s Correct the data, or allow that with --convert %s=clip."),
+                        buffer->name, changed, buffer->name);
+  if (*loss == NULL)
+    *loss = g_steal_pointer(&changed);
+  return g_steal_pointer(&held);
 }
 
 GPtrArray *
@@ -230,8 +251,28 @@ restride(const KsPlanBuffer *buffer, const KsArray *from, guint from_lanes, cons
   return to;
 }
 
-KsArray *
-ks_fill_to_device(const KsPlanBuffer *buffer, KsArray *values, GError **error)
+static gsize
+count_unpadded_bytes(const KsPlanBuffer *buffer)
+{
+  return ks_shape_count(&buffer->extent) * buffer->element * buffer->channels;
+}
+
+/* Gives each slice another share of `bytes`, which adds or drops the padding between them. */
+static KsArray *
+respace(const KsPlanBuffer *buffer, KsArray *from, gsize from_bytes, gsize bytes, GError **error)
+{
+  KsArray *to = from_bytes == bytes ? ks_array_ref(from)
+                                    : ks_array_new(KS_UINT8, &(KsShape){1, {bytes}}, error);
+
+  for (gsize i = 0; to != NULL && to != from && i < buffer->slices; i++)
+    memcpy((char *)to->data + i * (bytes / buffer->slices),
+           (char *)from->data + i * (from_bytes / buffer->slices),
+           MIN(bytes, from_bytes) / buffer->slices);
+  return to;
+}
+
+static KsArray *
+lay_out(const KsPlanBuffer *buffer, KsArray *values, GError **error)
 {
   if (buffer->param->is_struct)
     return ks_structs_pack(buffer->param, values, error);
@@ -241,13 +282,32 @@ ks_fill_to_device(const KsPlanBuffer *buffer, KsArray *values, GError **error)
 }
 
 KsArray *
-ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *bytes, GError **error)
+ks_fill_to_device(const KsPlanBuffer *buffer, KsArray *values, GError **error)
 {
-  if (ks_array_bytes(bytes) < buffer->bytes)
+  g_autoptr(KsArray) elements = lay_out(buffer, values, error);
+
+  return elements != NULL
+             ? respace(buffer, elements, count_unpadded_bytes(buffer), buffer->bytes, error)
+             : NULL;
+}
+
+KsArray *
+ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *padded, GError **error)
+{
+  if (ks_array_bytes(padded) < buffer->bytes)
     return ks_fail_null(error, KS_ERROR_FAILED, _("The helper process sent a damaged array."));
+
+  g_autoptr(KsArray) bytes =
+      respace(buffer, padded, buffer->bytes, count_unpadded_bytes(buffer), error);
+  return bytes != NULL ? ks_fill_from_raw(buffer, bytes, error) : NULL;
+}
+
+KsArray *
+ks_fill_from_raw(const KsPlanBuffer *buffer, KsArray *bytes, GError **error)
+{
   if (buffer->param->is_struct)
     return ks_structs_unpack(buffer->param, bytes, &buffer->shape, error);
-  if (buffer->lanes != 3)
+  if (buffer->lanes != 3 || ks_array_bytes(bytes) < count_unpadded_bytes(buffer))
     return ks_array_view(bytes, buffer->dtype, &buffer->shape);
   return restride(buffer, bytes, 4, &buffer->shape, 3, error);
 }
@@ -255,11 +315,11 @@ ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *bytes, GError **error)
 json_t *
 ks_fill_describe_image(const KsPlanBuffer *buffer)
 {
-  const KsShape *extent = &buffer->extent;
+  const KsShape *extent = &buffer->slice;
   guint n_axes = CLAMP(buffer->param->image_axes, 1, 3);
   gsize sizes[3] = {1, 1, 1};
 
-  /* The image's last axis takes all that remain, so a 2D image of a volume is one tall picture. */
+  /* The image's last axis takes all that remain. */
   for (guint axis = 0; axis < extent->n_axes; axis++)
     sizes[MIN(axis, n_axes - 1)] *= extent->size[extent->n_axes - 1 - axis];
   return json_pack("{ss ss ss si sb s[III]}", "type", buffer->param->type_name, "format",

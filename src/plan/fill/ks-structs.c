@@ -106,9 +106,8 @@ describe_loss(const KsParam *param, const KsArray *given, const KsArray *held)
     ks_foreach (KsField, field, param->fields) {
       for (guint lane = 0; lane < field->lanes; lane++, i++) {
         if (!ks_dtype_is_float(field->dtype) && before[i] != after[i])
-          return g_strdup_printf(_("The field %s is %s, so values such as %g became %g."),
-                                 field->name, ks_dtype_info(field->dtype)->cl_name, before[i],
-                                 after[i]);
+          return g_strdup_printf(_("The field %s is %s, so some values were rounded or clipped."),
+                                 field->name, ks_dtype_info(field->dtype)->cl_name);
       }
     }
   }
@@ -126,16 +125,4 @@ ks_structs_round(const KsParam *param, KsArray *table, char **loss, GError **err
   if (held != NULL && loss != NULL && *loss == NULL)
     *loss = describe_loss(param, table, held);
   return held;
-}
-
-KsArray *
-ks_structs_slice(const KsArray *table, guint n_columns, guint first, guint count)
-{
-  gsize n_rows = table->count / n_columns, size = ks_dtype_size(table->dtype);
-  KsArray *slice = ks_array_new(table->dtype, &(KsShape){2, {n_rows, count}}, NULL);
-
-  for (gsize row = 0; slice != NULL && row < n_rows; row++)
-    memcpy((char *)slice->data + row * count * size,
-           (char *)table->data + (row * n_columns + first) * size, count * size);
-  return slice;
 }

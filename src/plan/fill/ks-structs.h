@@ -22,6 +22,3 @@ KsArray *ks_structs_unpack(const KsParam *param, const KsArray *bytes, const KsS
 /* The table as the fields' own types hold it. Unless `loss` is NULL or set, it gets a sentence on
  * the first integer field that changed. */
 KsArray *ks_structs_round(const KsParam *param, KsArray *table, char **loss, GError **error);
-
-/* `count` of a table's `n_columns`, from `first` on; NULL without the memory. */
-KsArray *ks_structs_slice(const KsArray *table, guint n_columns, guint first, guint count);

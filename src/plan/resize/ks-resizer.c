@@ -113,20 +113,6 @@ drives_size(const KsResizer *self, const Knob *knob)
   return growth >= 1.5 && growth <= 20;
 }
 
-static gboolean
-indexes_with(const KsPlanStep *step, const char *name)
-{
-  for (guint axis = 0; axis < step->kernel->n_axes; axis++) {
-    if (g_str_equal(step->kernel->bounds[axis], name))
-      return TRUE;
-  }
-  ks_foreach (KsParam, param, step->kernel->params) {
-    if (g_strcmp0(param->sides[0], name) == 0 || g_strcmp0(param->sides[1], name) == 0)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 /* Equalling a side is not enough: 256 bins need not follow a picture of 256 × 256. */
 static void
 consider(KsResizer *self, Knob knob)
@@ -137,7 +123,7 @@ consider(KsResizer *self, Knob knob)
       !ks_scale_varies(&self->frame, (gsize)knob.value))
     return;
   ks_foreach (KsPlanStep, step, self->plan->steps)
-    is_size = is_size || indexes_with(step, knob.name);
+    is_size = is_size || ks_kernel_is_sized_by(step->kernel, knob.name);
 
   gboolean drives = drives_size(self, &knob);
   self->is_driven = self->is_driven || drives;
@@ -194,10 +180,10 @@ needs_resizing(const KsResizer *self, const KsPlanBuffer *buffer)
     return buffer->data != NULL || !self->is_driven;
   /* A table with an entry for each byte only happens to match a side. */
   if (ks_shape_count(&buffer->extent) == 256 && ks_shape_count(&self->frame) != 256 &&
-      !buffer->param->sides_are_sure)
+      !ks_param_follows_ids(buffer->param))
     return FALSE;
   return !ks_shape_equal(&doubled, &buffer->extent) &&
-         (buffer->data != NULL || (request != NULL && *request->reference != '\0' && !typed) ||
+         (buffer->data != NULL ||
           read_numbers(typed ? request->shape : buffer->shape_guess, values) > 0);
 }
 
@@ -227,8 +213,7 @@ resize_buffer(const KsResizer *self, const KsScale *scale, const KsPlanBuffer *b
 
   /* An expected output holds at one size only. */
   ks_set_string(&request->reference, "");
-  if (buffer->data == NULL && (needed || buffer->reference != NULL) &&
-      (needed || ks_text_is_blank(request->shape))) {
+  if (buffer->data == NULL && needed) {
     g_free(request->shape);
     request->shape = format_shape(&extent);
   }

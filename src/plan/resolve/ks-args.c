@@ -159,24 +159,36 @@ take_from_struct(const KsPlanField *site, const KsParam *member)
   return g_string_free(part, FALSE);
 }
 
+static void
+ask_for_value(const KsPlanField *site, const KsPlanArg *arg)
+{
+  g_auto(GStrv) likely = ks_guess_likely_values(site, arg->param);
+  gboolean is_blind = g_str_equal(arg->guess, "1");
+
+  ks_plan_field_ask(
+      site, KS_SEVERITY_WARNING, "arg",
+      is_blind ? (const char *const *)likely : (const char *[]){arg->guess, NULL},
+      _("Neither the kernel nor the data says what this should be. Give it a value."));
+}
+
 static gboolean
 resolve_value(const KsPlanField *site, KsPlanArg *arg, const char *text)
 {
   g_autofree guint8 *bytes = g_malloc0(arg->param->size);
   g_autoptr(GString) shown = g_string_new(NULL);
-  gboolean blind = FALSE;
+  gboolean is_open = FALSE;
 
   if (ks_text_is_blank(text)) {
     g_autofree char *guess = take_from_struct(site, arg->param);
 
-    if (guess == NULL && (guess = ks_guess_value(site, arg->param, &blind)) == NULL)
+    if (guess == NULL && (guess = ks_guess_value(site, arg->param, &is_open)) == NULL)
       return FALSE;
     ks_set_string(&arg->guess, guess);
     text = arg->guess;
   }
-  if (blind)
-    ks_plan_field_report(site, KS_SEVERITY_WARNING,
-                         _("Nothing says what this should be, so it is 1. Give it a value."));
+  arg->is_open = is_open;
+  if (is_open && site->planner->round == 0)
+    ask_for_value(site, arg);
   if (!encode(site, arg->param, text, bytes, shown))
     return FALSE;
 
@@ -246,6 +258,11 @@ resolve_local_pointer(const KsPlanField *site, KsPlanArg *arg, const char *text)
   gsize count = 0;
 
   ks_set_string(&arg->guess, "local.count");
+  if (ks_text_is_blank(text) && ks_plan_field_step(site)->kernel->has_facts &&
+      !arg->param->sides_are_sure && site->planner->round == 0)
+    ks_plan_field_ask(
+        site, KS_SEVERITY_WARNING, "arg", (const char *[]){arg->guess, NULL},
+        _("The kernel seems to need more than one element for each work-item. Give their number."));
   if (!ks_plan_field_evaluate_sizes(site, ks_text_is_blank(text) ? arg->guess : text, &count, 1))
     return FALSE;
 

@@ -1,7 +1,7 @@
 /* How large each buffer is: from its file, from what was typed, or by a guess. */
 #include "plan/ks-plan-private.h"
 
-#include "array/ks-convert.h"
+#include "array/ks-reorient.h"
 #include "base/ks-text.h"
 #include "plan/fill/ks-fill.h"
 #include "plan/fill/ks-structs.h"
@@ -10,6 +10,8 @@
 #define SURE_CONSTANT_BYTES 65536
 /* How many __constant arguments OpenCL promises, which may have to share those bytes. */
 #define CONSTANT_TABLES 8
+/* Rows this long are those of a picture, not a table's columns. */
+#define LONGEST_ROW 32
 
 static const char *
 name_element(const KsPlanBuffer *buffer)
@@ -55,6 +57,13 @@ pack(const KsPlanField *site, KsPlanBuffer *buffer, const KsShape *values)
         _("The file’s %s values do not divide into whole %s. Choose other data."), amount,
         name_element(buffer));
   }
+  /* Rows that are run together would put x, y and z of different things into one vector. */
+  if (values->n_axes > 1 && *last > 1 && *last % buffer->lanes != 0 &&
+      (*last < LONGEST_ROW || ks_planner_count_axes(site->planner) > 1))
+    return ks_plan_field_report(
+        site, KS_SEVERITY_ERROR,
+        _("The file’s rows have %u values, which do not divide into whole %s. Choose other data."),
+        (guint)*last, name_element(buffer));
   if (buffer->lanes > 1 && *last == buffer->lanes && values->n_axes > 1)
     buffer->extent.n_axes--;
   else if (*last % buffer->lanes == 0)
@@ -119,15 +128,24 @@ check_columns(const KsPlanField *site, const KsPlanBuffer *buffer, const KsArray
                               buffer->param->type_name, buffer->lanes, names);
 }
 
-/* Of a scan. In a plain array, a fourth axis may be anything. */
-static gsize
-count_volumes(const KsArray *array)
+/* NumPy and raw files cannot say that their last axis is colour, and no scan is that thin. */
+static void
+choose_colour(const KsPlanField *site, KsPlanBuffer *buffer, KsPixels pixels)
 {
-  gsize count = 1;
+  const KsArray *array = buffer->data->array;
+  guint n_axes = array->shape.n_axes, pack = buffer->param->pack;
+  gsize channels = ks_fill_count_channels(array);
 
-  for (int axis = (int)array->shape.n_axes - (array->colour ? 5 : 4); axis >= 0; axis--)
-    count *= array->shape.size[axis];
-  return array->geometry.spacing[2] > 0 ? count : 1;
+  buffer->as_colour = array->colour;
+  if (pixels != KS_PIXELS_AUTO || buffer->lanes > 1 || buffer->param->kind != KS_PARAM_BUFFER ||
+      channels == 1)
+    return;
+  if (!array->colour && array->geometry.spacing[2] == 0 && array->shape.size[n_axes - 2] > 4 &&
+      array->shape.size[n_axes - 3] > 4)
+    buffer->as_colour = pack == channels || ks_planner_count_axes(site->planner) > 1;
+  if (buffer->as_colour && (pack == 3 || pack == 4) &&
+      (pack == channels || buffer->param->n_sides > 1))
+    buffer->channels = pack;
 }
 
 static gboolean
@@ -153,25 +171,19 @@ size_from_file(const KsPlanField *site, KsPlanBuffer *buffer, const KsBuffer *re
     ks_plan_field_report(site, KS_SEVERITY_NOTE,
                          _("The file holds one slice. For the whole series, use its folder."));
 
-  if (count_volumes(array) > 1)
-    ks_plan_field_report(
-        site, KS_SEVERITY_WARNING,
-        _("The file holds a series of volumes, and its depth counts the slices of them "
-          "all. A kernel that reads neighbouring slices mixes each volume with the next."));
+  choose_colour(site, buffer, request->pixels);
+  if (!ks_plan_field_choose_conversion(site, buffer, request->convert) ||
+      !ks_plan_field_match_grid(site, buffer, request->grid))
+    return FALSE;
 
-  g_autofree char *loss = ks_loss_predict(array, buffer->dtype);
-  if (loss != NULL) {
-    GPtrArray *problems = site->planner->plan->problems;
-
-    ks_plan_field_report(site, KS_SEVERITY_WARNING, "%s", loss);
-    ((KsProblem *)problems->pdata[problems->len - 1])->is_forecast = TRUE;
-  }
+  KsShape pixels = buffer->turned_like != NULL
+                       ? ks_array_get_turned_shape(array, buffer->turned_like)
+                       : array->shape;
   if (!ks_fill_binds_pixels(buffer, array))
-    return pack(site, buffer, &array->shape);
+    return pack(site, buffer, &pixels);
 
-  KsShape pixels = array->shape;
   pixels.n_axes -= ks_fill_count_channels(array) > 1;
-  if (buffer->lanes == 1 && request->pixels == KS_PIXELS_AUTO)
+  if (buffer->lanes * buffer->channels == 1 && request->pixels == KS_PIXELS_AUTO)
     ks_plan_field_report(
         site, KS_SEVERITY_NOTE,
         _("The colour picture is turned to grey. To keep its colours, set its pixels to "
@@ -185,9 +197,9 @@ describe_lead_shape(const KsPlanBuffer *lead)
 {
   const char *name = lead->name;
 
-  if (lead->extent.n_axes <= 1)
+  if (lead->slice.n_axes <= 1)
     return g_strdup_printf("%s.count", name);
-  if (lead->extent.n_axes == 2)
+  if (lead->slice.n_axes == 2)
     return g_strdup_printf("%s.width, %s.height", name, name);
   return g_strdup_printf("%s.width, %s.height, %s.depth", name, name, name);
 }
@@ -203,7 +215,7 @@ size_from_text(const KsPlanField *site, KsPlanBuffer *buffer, const char *text)
   /* So that "w, h, in.depth" gives a picture for a picture, and a volume for a volume. */
   const KsPlanBuffer *lead = site->planner->lead;
   if (extent.n_axes == 3 && sizes[2] == 1 && buffer->param->kind != KS_PARAM_IMAGE &&
-      lead != NULL && lead->extent.n_axes == 2)
+      lead != NULL && lead->slice.n_axes == 2)
     extent.n_axes = 2;
   for (guint axis = 0; axis < extent.n_axes; axis++)
     extent.size[axis] = sizes[extent.n_axes - 1 - axis];
@@ -219,7 +231,8 @@ takes_channels(const KsPlanField *site, const KsPlanBuffer *buffer, const KsPlan
 
   return buffer->lanes == 1 && buffer->param->kind != KS_PARAM_IMAGE &&
          (request == NULL || request->pixels == KS_PIXELS_AUTO) &&
-         (!buffer->param->sides_are_sure || lead->param->sides_are_sure);
+         (buffer->param->n_sides == 0 || buffer->param->pack == lead->channels ||
+          buffer->param->pack == lead->param->pack);
 }
 
 /* Where the indices agree with the lead, its shape is kept, with any further axes. */
@@ -227,22 +240,34 @@ static gboolean
 size_by_guess(const KsPlanField *site, KsPlanBuffer *buffer)
 {
   KsPlanBuffer *lead = site->planner->lead;
-  g_autofree char *indexed = ks_guess_indexed_shape(site, buffer);
 
   if (!ks_planner_size_buffer(site->planner, lead))
     return FALSE;
+  if (takes_channels(site, buffer, lead))
+    buffer->channels = lead->channels;
+  else if (buffer->channels * buffer->lanes == 1 && buffer->param->n_sides > 1 &&
+           (buffer->param->pack == 3 || buffer->param->pack == 4))
+    buffer->channels = buffer->param->kind == KS_PARAM_BUFFER ? buffer->param->pack : 1;
+
   /* A 2D image beside a 3D one is a slice or a projection of it. */
-  if (buffer->param->image_axes == 2 && lead->param->image_axes == 3)
-    indexed = g_strdup_printf("%s.width, %s.height", lead->name, lead->name);
+  g_autofree char *indexed = buffer->param->image_axes == 2 && lead->param->image_axes == 3
+                                 ? g_strdup_printf("%s.width, %s.height", lead->name, lead->name)
+                                 : ks_guess_indexed_shape(site, buffer);
+  if (buffer->param->kind == KS_PARAM_IMAGE && lead->param->kind == KS_PARAM_IMAGE &&
+      buffer->param->pack != lead->param->pack)
+    ks_plan_field_ask(
+        site, KS_SEVERITY_WARNING, "shape", (const char *[]){NULL},
+        _("The kernel steps through this at another pace than through %s. Give it a size."),
+        lead->name);
   if (indexed != NULL) {
     ks_set_string(&buffer->shape_guess, indexed);
     if (!size_from_text(site, buffer, indexed))
       return FALSE;
 
-    gboolean same_width = buffer->extent.n_axes == 1 || lead->extent.n_axes == 1 ||
+    gboolean same_width = buffer->extent.n_axes == 1 || lead->slice.n_axes == 1 ||
                           ks_extent_get(&buffer->extent, KS_MEANS_WIDTH) ==
-                              ks_extent_get(&lead->extent, KS_MEANS_WIDTH);
-    if (!same_width || ks_shape_count(&buffer->extent) != ks_shape_count(&lead->extent))
+                              ks_extent_get(&lead->slice, KS_MEANS_WIDTH);
+    if (!same_width || ks_shape_count(&buffer->extent) != ks_shape_count(&lead->slice))
       return TRUE;
   }
 
@@ -250,15 +275,13 @@ size_by_guess(const KsPlanField *site, KsPlanBuffer *buffer)
 
   /* A table of weights, which a GPU would refuse if it were as large as the data. */
   gsize most = SURE_CONSTANT_BYTES / MAX(buffer->element * buffer->channels, 1);
-  if (buffer->param->is_constant && !buffer->param->sides_are_sure && indexed == NULL &&
+  if (buffer->param->is_constant && !ks_param_follows_ids(buffer->param) && indexed == NULL &&
       ks_shape_count(&lead->extent) > most) {
     buffer->shape_guess = g_strdup_printf("%" G_GSIZE_FORMAT, MAX(most / CONSTANT_TABLES, 1));
     return size_from_text(site, buffer, buffer->shape_guess);
   }
 
   buffer->shape_guess = describe_lead_shape(lead);
-  if (takes_channels(site, buffer, lead))
-    buffer->channels = lead->channels;
   set_extent(buffer, &lead->extent);
   if (buffer->lanes == lead->lanes && buffer->channels == lead->channels)
     buffer->shape = lead->shape;
@@ -275,14 +298,6 @@ find_size(const KsPlanField *site, KsPlanBuffer *buffer, const KsBuffer *request
     return FALSE;
   if (request != NULL && !ks_text_is_blank(request->shape))
     return size_from_text(site, buffer, request->shape);
-  if (request != NULL && *request->reference != '\0') {
-    g_autoptr(KsData) expected =
-        ks_inputs_get(site->planner->inputs, request->reference, NULL, NULL);
-
-    if (expected != NULL && !expected->array->untyped && !expected->array->colour &&
-        expected->array->count > 0 && buffer->channels == 1)
-      return pack(site, buffer, &expected->array->shape);
-  }
   if (buffer != site->planner->lead)
     return size_by_guess(site, buffer);
 
@@ -297,11 +312,9 @@ resolve_buffer(const KsPlanField *site)
   KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, site->name);
   const KsDevice *device = site->planner->device;
 
-  if (!find_size(site, buffer, ks_experiment_find_buffer(site->planner->experiment, site->name)))
+  if (!find_size(site, buffer, ks_experiment_find_buffer(site->planner->experiment, site->name)) ||
+      !ks_plan_field_slice(site, buffer))
     return FALSE;
-  if (!g_size_checked_mul(&buffer->bytes, ks_shape_count(&buffer->extent),
-                          buffer->element * buffer->channels))
-    buffer->bytes = G_MAXSIZE;
 
   g_autofree char *extent = ks_shape_to_string(&buffer->extent);
   g_autofree char *bytes = ks_format_bytes(buffer->bytes),
@@ -334,13 +347,7 @@ resolve_buffer(const KsPlanField *site)
 static KsPlanField
 site_of(KsPlanner *planner, const KsPlanBuffer *buffer)
 {
-  for (guint i = 0; i < planner->plan->steps->len; i++) {
-    ks_foreach (KsPlanArg, arg, ((KsPlanStep *)planner->plan->steps->pdata[i])->args) {
-      if (arg->buffer == buffer)
-        return (KsPlanField){planner, KS_PLACE_BUFFER, i, buffer->name};
-    }
-  }
-  g_assert_not_reached();
+  return (KsPlanField){planner, KS_PLACE_BUFFER, buffer->first_step, buffer->name};
 }
 
 gboolean
@@ -358,17 +365,29 @@ resolve_reference(const KsPlanField *site, KsPlanBuffer *buffer, const char *pat
     return;
 
   const KsArray *array = buffer->reference->array;
-  gsize count = array->count / (array->untyped ? ks_dtype_size(buffer->dtype) : 1);
-  if (array->untyped && buffer->param->is_struct)
-    count =
-        array->count % buffer->element == 0 ? array->count / buffer->element * buffer->lanes : 0;
+  gsize count = !array->untyped ? array->count
+                : array->count % buffer->element == 0
+                    ? array->count / buffer->element * buffer->lanes
+                    : 0;
+  /* A raw file of 3-vectors may also be without their padding. */
+  if (array->untyped && !buffer->param->is_struct &&
+      array->count == ks_shape_count(&buffer->shape) * ks_dtype_size(buffer->dtype))
+    return;
+
   g_autofree char *found = ks_format_count(count),
                   *wanted = ks_format_count(ks_shape_count(&buffer->shape));
+  g_autofree char *theirs = ks_shape_to_string(&array->shape),
+                  *own = ks_shape_to_string(&buffer->shape);
   if (count != ks_shape_count(&buffer->shape))
-    ks_plan_field_report(
-        site, KS_SEVERITY_ERROR,
-        _("The expected output has %s values, and this buffer has %s. Choose another file."), found,
-        wanted);
+    ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                         _("The expected output has %s values, and this buffer has %s. Choose "
+                           "another file, or give the buffer a size."),
+                         found, wanted);
+  else if (ks_shapes_clash(&array->shape, &buffer->shape))
+    ks_plan_field_report(site, KS_SEVERITY_ERROR,
+                         _("The expected output is %s, and this buffer is %s. Choose another file, "
+                           "or give the buffer a size."),
+                         theirs, own);
 }
 
 void

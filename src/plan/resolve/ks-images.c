@@ -45,7 +45,7 @@ guess_format(const KsPlanField *site, KsPlanBuffer *image, const KsArray *data)
   KsPlanBuffer *lead = site->planner->lead;
 
   image->dtype = ((KsField *)image->param->fields->pdata[0])->dtype;
-  image->lanes = 1;
+  image->lanes = image->param->makes_channels ? 4 : 1;
   if (data != NULL) {
     image->dtype = guess_dtype(image, data->dtype);
     image->lanes = count_lanes(image, data);
@@ -54,8 +54,10 @@ guess_format(const KsPlanField *site, KsPlanBuffer *image, const KsArray *data)
       return FALSE;
 
     guint values = lead->lanes * lead->channels;
-    image->dtype = guess_dtype(image, lead->dtype);
-    image->lanes = values <= 2 ? values : 4;
+    /* A narrower type could clip what the kernel writes. */
+    if (!image->param->write_only)
+      image->dtype = guess_dtype(image, lead->dtype);
+    image->lanes = values <= 2 && !image->param->makes_channels ? values : 4;
   }
   return TRUE;
 }

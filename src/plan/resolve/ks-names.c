@@ -58,26 +58,30 @@ look_in_parameters(const KsPlanField *site, const char *name, double *value)
   return answer(ks_planner_get_parameter(site->planner, name, value));
 }
 
+/* "radius", or "size.y" for a vector's component. */
 static Answer
 look_in_args(const KsPlanField *site, const char *name, double *value)
 {
   const KsPlanArg *arg = ks_plan_step_find_arg(ks_plan_field_step(site), name);
+  const char *dot = strrchr(name, '.'), *lanes = "xyzw";
+  const char *lane = arg == NULL && dot != NULL && strlen(dot) == 2 ? strchr(lanes, dot[1]) : NULL;
+  g_autofree char *own = lane != NULL ? g_strndup(name, dot - name) : g_strdup(name);
+  guint index = lane != NULL ? lane - lanes : 0;
 
+  arg = ks_plan_step_find_arg(ks_plan_field_step(site), own);
   /* In its own field, "width" is the data's. */
-  if (arg == NULL || arg->param->kind != KS_PARAM_VALUE || is_self(site, KS_PLACE_ARG, name))
+  if (arg == NULL || arg->param->kind != KS_PARAM_VALUE || is_self(site, KS_PLACE_ARG, own) ||
+      index >= ((KsField *)arg->param->fields->pdata[0])->lanes)
     return UNKNOWN;
-  if (!ks_planner_resolve_arg(site->planner, site->step, name))
+  if (!ks_planner_resolve_arg(site->planner, site->step, own))
     return FAILED;
 
   const KsField *field = arg->param->fields->pdata[0];
-  ks_dtype_read(field->dtype, g_bytes_get_data(arg->value, NULL), 1, value);
+  ks_dtype_read(field->dtype,
+                (const char *)g_bytes_get_data(arg->value, NULL) +
+                    index * ks_dtype_size(field->dtype),
+                1, value);
   return FOUND;
-}
-
-static gboolean
-refuse_names(const char *name, double *value, gpointer data, GError **error)
-{
-  return FALSE;
 }
 
 static Answer
@@ -87,8 +91,7 @@ look_in_defines(const KsPlanField *site, const char *name, double *value)
   g_autofree char *text =
       define != NULL ? ks_macro_dup_value(site->planner->experiment, define, NULL) : NULL;
 
-  return text != NULL && ks_expr_evaluate(text, value, 1, refuse_names, NULL, NULL) ? FOUND
-                                                                                    : UNKNOWN;
+  return text != NULL && ks_text_read_numbers(text, value, 1) ? FOUND : UNKNOWN;
 }
 
 static int
@@ -118,7 +121,7 @@ look_in_buffers(const KsPlanField *site, const char *name, double *value)
     return UNKNOWN;
   if (!ks_planner_size_buffer(site->planner, buffer))
     return FAILED;
-  *value = (double)ks_extent_get(&buffer->extent, MIN(word, KS_MEANS_COUNT));
+  *value = (double)ks_extent_get(&buffer->slice, MIN(word, KS_MEANS_COUNT));
   return FOUND;
 }
 
@@ -180,18 +183,37 @@ look_in_rounds(const KsPlanField *site, const char *name, double *value)
   return FOUND;
 }
 
+/* A driver may allow a step's kernel less than the device's most. */
+static gsize
+find_group_limit(const KsPlanField *site)
+{
+  const KsDevice *device = site->planner->device;
+  const KsKernel *kernel = site->place == KS_PLACE_GLOBAL || site->place == KS_PLACE_LOCAL
+                               ? ks_plan_field_step(site)->kernel
+                               : NULL;
+  gsize limit = ks_device_get_group_limit(device);
+
+  while (kernel != NULL && !device->understates_group_size &&
+         limit > MAX(kernel->max_group_size, 1))
+    limit /= 2;
+  return limit;
+}
+
 static Answer
 look_in_constants(const KsPlanField *site, const char *name, double *value)
 {
   const KsDevice *device = site->planner->device;
-  static const char *const words[] = {
-      "pi", "inf", "nan", "device.units", "device.memory", "device.is_gpu", NULL};
+  static const char *const words[] = {"pi",           "inf",           "nan",
+                                      "device.units", "device.memory", "device.is_gpu",
+                                      "device.group", "device.local",  NULL};
   const double values[] = {G_PI,
                            INFINITY,
                            NAN,
                            device->compute_units,
                            (double)device->memory,
-                           device->kind == KS_DEVICE_GPU};
+                           device->kind == KS_DEVICE_GPU,
+                           (double)find_group_limit(site),
+                           (double)device->local_memory};
   int word = find_word(words, name);
 
   if (word < 0)

@@ -22,17 +22,40 @@ ks_text_is_blank(const char *text)
   return text[strspn(text, " \t\r\n")] == '\0';
 }
 
+G_GNUC_PRINTF(3, 0)
+static KsProblem *
+add_problem(const KsPlanField *site, KsSeverity severity, const char *format, va_list args)
+{
+  KsProblem *problem = g_new(KsProblem, 1);
+
+  *problem = (KsProblem){severity, site->place, site->step, g_strdup(site->name),
+                         g_strdup_vprintf(format, args)};
+  g_ptr_array_add(site->planner->plan->problems, problem);
+  return problem;
+}
+
 gboolean
 ks_plan_field_report(const KsPlanField *site, KsSeverity severity, const char *format, ...)
 {
-  KsProblem *problem = g_new(KsProblem, 1);
   va_list args;
 
   va_start(args, format);
-  *problem = (KsProblem){severity, site->place, site->step, g_strdup(site->name),
-                         g_strdup_vprintf(format, args)};
+  add_problem(site, severity, format, args);
   va_end(args);
-  g_ptr_array_add(site->planner->plan->problems, problem);
+  return FALSE;
+}
+
+gboolean
+ks_plan_field_ask(const KsPlanField *site, KsSeverity severity, const char *option,
+                  const char *const *offers, const char *format, ...)
+{
+  va_list args;
+
+  va_start(args, format);
+  KsProblem *problem = add_problem(site, severity, format, args);
+  va_end(args);
+  problem->option = option;
+  problem->offers = g_strdupv((GStrv)offers);
   return FALSE;
 }
 
@@ -110,6 +133,7 @@ problem_free(gpointer data)
 
   g_free(problem->name);
   g_free(problem->text);
+  g_strfreev(problem->offers);
   g_free(problem);
 }
 
@@ -202,11 +226,13 @@ bind_buffer(const KsPlanField *site, const KsParam *param)
     buffer = g_new(KsPlanBuffer, 1);
     *buffer = (KsPlanBuffer){.name = g_strdup(name),
                              .param = param,
+                             .first_step = site->step,
                              .read_only = TRUE,
                              .dtype = ks_structs_choose_dtype(param),
                              .lanes = ks_param_count_values(param),
                              .element = param->size,
                              .channels = 1,
+                             .slices = 1,
                              .shape_guess = g_strdup(""),
                              .summary = g_strdup(""),
                              .seed = 1};
@@ -217,7 +243,8 @@ bind_buffer(const KsPlanField *site, const KsParam *param)
     }
     g_ptr_array_add(site->planner->plan->buffers, buffer);
   }
-  buffer->read_only = buffer->read_only && param->read_only;
+  buffer->read_only =
+      buffer->read_only && !param->is_stored && (param->read_only || param->is_loaded);
   return buffer;
 }
 
@@ -260,59 +287,6 @@ add_step(KsPlanner *planner, guint index)
   }
 }
 
-static KsPlanBuffer *
-choose_lead(const KsPlanner *planner)
-{
-  KsPlanBuffer *lead = NULL;
-  int best = -1;
-
-  /* A file; else a given size, an input's before an output's; else the first that isn't scratch. */
-  ks_foreach (KsPlanBuffer, buffer, planner->plan->buffers) {
-    const KsBuffer *request = ks_experiment_find_buffer(planner->experiment, buffer->name);
-    gboolean has_size = request != NULL && !ks_text_is_blank(request->shape);
-    gboolean has_values = buffer->fill != KS_FILL_AUTO && buffer->fill != KS_FILL_ZEROS;
-    int rank = buffer->role == KS_ROLE_SCRATCH ? 0
-               : buffer->fill == KS_FILL_FILE  ? 4
-               : has_size                      ? 2 + has_values
-                                               : 1;
-
-    if (rank > best) {
-      lead = buffer;
-      best = rank;
-    }
-  }
-  return lead;
-}
-
-static void
-settle_fills(KsPlanner *planner)
-{
-  GPtrArray *buffers = planner->plan->buffers;
-  gboolean any_input = FALSE;
-
-  ks_foreach (KsPlanBuffer, buffer, buffers)
-    any_input = any_input || buffer->fill != KS_FILL_AUTO || buffer->read_only;
-  if (!any_input && buffers->len > 1)
-    ks_plan_field_report(
-        &(KsPlanField){planner, KS_PLACE_BUFFER, 0, planner->lead->name}, KS_SEVERITY_WARNING,
-        _("No buffer has data, so the kernel sees only zeros. If this is an input, give "
-          "it a file or random values."));
-
-  ks_foreach (KsPlanBuffer, buffer, planner->plan->buffers) {
-    KsPlanField site = {planner, KS_PLACE_BUFFER, 0, buffer->name};
-
-    if (buffer->fill == KS_FILL_AUTO && buffer->read_only)
-      ks_plan_field_report(
-          &site, KS_SEVERITY_WARNING,
-          _("The kernel reads this, and it is all zeros. Give it a file or random values."));
-    if (buffer->fill == KS_FILL_AUTO)
-      buffer->fill = KS_FILL_ZEROS;
-    buffer->likely_role = buffer->role != KS_ROLE_AUTO                         ? buffer->role
-                          : buffer->read_only || buffer->fill != KS_FILL_ZEROS ? KS_ROLE_INPUT
-                                                                               : KS_ROLE_OUTPUT;
-  }
-}
-
 static void
 resolve_tolerance(KsPlanner *planner)
 {
@@ -327,7 +301,7 @@ resolve_tolerance(KsPlanner *planner)
   else
     ks_plan_field_report(
         &site, KS_SEVERITY_ERROR,
-        _("The tolerance is a share of the output’s magnitude. Use 0 or more, and less than 1."));
+        _("The tolerance is a share of each value’s size. Use 0 or more, and less than 1."));
 }
 
 static void
@@ -362,13 +336,16 @@ ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs
                    .steps = g_ptr_array_new_with_free_func(step_free),
                    .problems = g_ptr_array_new_with_free_func(problem_free),
                    .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                   .slices = 1,
                    .repeat = 1,
                    .tolerance = DEFAULT_TOLERANCE};
   for (guint i = 0; i < experiment->steps->len; i++)
     add_step(&planner, i);
-  planner.lead = choose_lead(&planner);
-  settle_fills(&planner);
+  ks_planner_choose_lead(&planner);
+  ks_planner_settle_fills(&planner);
 
+  if (planner.lead != NULL)
+    ks_planner_size_buffer(&planner, planner.lead);
   ks_foreach (KsSetting, parameter, experiment->parameters)
     ks_planner_get_parameter(&planner, parameter->name, &ignored);
   ks_foreach (KsPlanBuffer, buffer, plan->buffers)
@@ -379,7 +356,10 @@ ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs
     ks_foreach (KsPlanArg, arg, step->args)
       ks_planner_resolve_arg(&planner, i, arg->param->name);
     ks_planner_check_work(&planner, i);
+    if (step->kernel != NULL)
+      ks_planner_check_fit(&planner, i);
   }
+  ks_planner_check_requirement(&planner);
   ks_planner_resolve_swaps(&planner);
   resolve_tolerance(&planner);
   check_memory(&planner);

@@ -29,16 +29,30 @@ typedef struct {
   guint step;
   char *name; /* "" where the place needs none */
   char *text;
-  gboolean is_forecast; /* of something that the run then reports exactly */
+  /* A question has the option that answers it, such as "arg" or "convert", and some answers to
+   * offer. As a warning it lets the run go on, with no verdict. Otherwise both are NULL. */
+  const char *option;
+  GStrv offers;
 } KsProblem;
+
+#define ks_problem_withholds_verdict(problem)                                                      \
+  ((problem)->option != NULL && (problem)->severity == KS_SEVERITY_WARNING)
+
+typedef enum {
+  KS_CONVERT_PLAINLY,
+  KS_CONVERT_CLIP,
+  KS_CONVERT_ROUND,
+  KS_CONVERT_RESCALE,
+} KsConversion;
 
 typedef struct KsPlanBuffer {
   char *name;
   const KsParam *param; /* the first that it is bound to, which gives its type */
+  guint first_step;     /* of that parameter */
   KsFill fill;          /* never KS_FILL_AUTO */
   KsRole role;          /* as set; KS_ROLE_AUTO is settled by the run */
   KsRole likely_role;   /* what to show meanwhile */
-  gboolean read_only;   /* every parameter that it is bound to says so */
+  gboolean read_only;   /* no step writes to it */
   gboolean sized;       /* FALSE while its file is being read, or after an error */
   KsDtype dtype;
   guint lanes;         /* a struct is a row of a table, with a lane for each of its numbers */
@@ -48,12 +62,18 @@ typedef struct KsPlanBuffer {
   guint channels;      /* 3 or 4 scalars a pixel where colours are packed; otherwise 1 */
   KsShape shape;       /* of its values, a vector's lanes included */
   KsShape extent;      /* of its elements or packed pixels: 1,024 floats are 256 float4 */
-  gsize bytes;
-  char *shape_guess; /* what an empty shape stands for: "width, height" */
-  char *summary;     /* "640 × 480 float, 1.2 MiB" */
-  KsData *data;      /* its file, decoded; otherwise NULL */
-  GError *failure;   /* why its file could not be read, with any choices; otherwise NULL */
-  KsData *reference; /* the expected output, if the user gave one */
+  KsShape slice;       /* the part of `extent` that one launch gets */
+  gsize slices;        /* the plan's; or 1 if it serves them all */
+  gsize bytes;         /* on the device, where slices are padded */
+  gboolean is_unset;   /* it is zeros only because nothing was chosen */
+  gboolean as_colour;  /* the file's last axis is colour, whether or not it says so */
+  KsConversion conversion;
+  const KsArray *turned_like; /* the lead's data, if its own is reoriented; otherwise NULL */
+  char *shape_guess;          /* what an empty shape stands for: "width, height" */
+  char *summary;              /* "640 × 480 float, 1.2 MiB" */
+  KsData *data;               /* its file, decoded; otherwise NULL */
+  GError *failure;            /* why its file could not be read, with any choices; otherwise NULL */
+  KsData *reference;          /* the expected output, if the user gave one */
   double low, high;
   guint32 seed;
   /* Between rounds, not after the last, it gets that buffer's memory. They form rings. Or NULL. */
@@ -65,6 +85,7 @@ typedef struct {
   KsPlanBuffer *buffer; /* for a buffer or an image */
   char *guess;          /* what empty text stands for: "width" */
   char *shown;          /* what the text or the guess came to: "640"; "" after an error */
+  gboolean is_open;     /* the guess only stands in for what is unknown */
   GBytes *value;        /* for a value */
   gsize local_bytes;    /* for a __local pointer */
   /* If it follows `round`, its value in each, end to end; a guint64 of bytes if it is __local. */
@@ -91,6 +112,8 @@ typedef struct {
   GHashTable *parameters; /* name to double, for those that could be worked out */
   gboolean waiting;       /* for a file that `inputs` has not read yet */
   gboolean has_bad_file;
+  KsShape stack; /* the axes that the kernels do not know */
+  gsize slices;  /* along them all; each step is launched once for each */
   guint repeat;
   double tolerance;
   KsWorkload workload;
@@ -103,8 +126,14 @@ void ks_plan_free(KsPlan *plan);
 
 KsPlanBuffer *ks_plan_find_buffer(const KsPlan *plan, const char *name);
 
+/* "Step 2: Global size". May be empty. */
+char *ks_plan_dup_field_name(const KsPlan *plan, KsPlace place, guint step, const char *name);
+
 /* "Global size: ...": the problem with its place in front, for use away from the form. */
 char *ks_problem_to_string(const KsProblem *problem, const KsPlan *plan);
+
+/* Ends each question with the options that answer it on the command line. */
+void ks_plan_name_options(KsPlan *plan);
 
 /* A line for each buffer, value and work size, with what it came to and any guess behind that. */
 GStrv ks_plan_describe(const KsPlan *plan, const KsExperiment *experiment);

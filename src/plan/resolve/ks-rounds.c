@@ -21,7 +21,7 @@ resolve_repeat(const KsPlanField *site)
     return FALSE;
   ks_foreach (KsPlanStep, step, plan->steps)
     looped += step->when == KS_WHEN_EACH_ROUND;
-  if ((double)rounds * MAX(looped, 1) > MAX_LAUNCHES)
+  if ((double)rounds * MAX(looped, 1) * (double)plan->slices > MAX_LAUNCHES)
     return ks_plan_field_report(site, KS_SEVERITY_ERROR,
                                 _("One execution can launch at most %s kernels. Use fewer rounds."),
                                 limit);

@@ -25,6 +25,21 @@ product(const gsize sizes[3])
   return sizes[0] * sizes[1] * sizes[2];
 }
 
+static void
+ask_for_global(const KsPlanField *site, const char *stand_in)
+{
+  const char *why = site->planner->plan->program->why_no_facts;
+
+  if (why != NULL)
+    ks_plan_field_ask(
+        site, KS_SEVERITY_WARNING, "global", (const char *[]){stand_in, NULL},
+        _("The kernel could not be read (%s). Give the number of work-items that it needs."), why);
+  else
+    ks_plan_field_ask(
+        site, KS_SEVERITY_WARNING, "global", (const char *[]){stand_in, NULL},
+        _("The kernel’s indices do not tell how many work-items it needs. Give their number."));
+}
+
 static gboolean
 resolve_global(const KsPlanField *site)
 {
@@ -32,10 +47,13 @@ resolve_global(const KsPlanField *site)
   const char *text = ks_plan_field_request(site)->global;
 
   if (ks_text_is_blank(text)) {
-    g_autofree char *guess = ks_guess_global(site);
+    gboolean is_open = FALSE;
+    g_autofree char *guess = ks_guess_global(site, &is_open);
 
     if (guess == NULL)
       return FALSE;
+    if (is_open && site->planner->round == 0)
+      ask_for_global(site, guess);
     ks_set_string(&step->global_guess, guess);
     text = step->global_guess;
   }
@@ -67,6 +85,21 @@ guess_local(const KsPlanField *site, gsize local[3])
   }
 }
 
+/* A global size that was typed for smaller groups is left as it is. */
+static gboolean
+has_tile(const KsPlanField *site)
+{
+  const gsize *tile = ks_plan_field_step(site)->kernel->tile;
+  double typed[3] = {1, 1, 1};
+  guint n_typed = ks_text_read_numbers(ks_plan_field_request(site)->global, typed, 3);
+
+  for (guint axis = 0; axis < n_typed; axis++) {
+    if (tile[axis] > 0 && typed[axis] < (double)tile[axis])
+      return FALSE;
+  }
+  return tile[0] > 0 || tile[1] > 0 || tile[2] > 0;
+}
+
 static gboolean
 resolve_local(const KsPlanField *site)
 {
@@ -82,6 +115,9 @@ resolve_local(const KsPlanField *site)
   } else if (required[0] > 0) {
     memcpy(step->local, required, sizeof step->local);
     n_axes = MAX(n_axes, required[2] > 1 ? 3U : required[1] > 1 ? 2U : 1U);
+  } else if (has_tile(site)) {
+    for (guint axis = 0; axis < 3; axis++)
+      step->local[axis] = MAX(step->kernel->tile[axis], 1);
   } else if (step->kernel->uses_groups) {
     if (!ks_planner_resolve_global(site->planner, site->step))
       return FALSE;
@@ -144,6 +180,13 @@ check_local(const KsPlanField *site)
       return ks_plan_field_report(site, KS_SEVERITY_ERROR,
                                   _("A group on %s can be at most %s. Use a smaller local size."),
                                   device->name, extents);
+    if (step->global[axis] % step->local[axis] != 0 && kernel->required_local[0] == 0 &&
+        ks_text_is_blank(ks_plan_field_request(site)->local))
+      return ks_plan_field_report(
+          site, KS_SEVERITY_ERROR,
+          _("The kernel seems to work in tiles of %s, and the global size %s is no multiple of "
+            "that. Give both sizes, or choose other data."),
+          step->local_shown, step->global_shown);
     if (step->global[axis] % step->local[axis] != 0)
       return ks_plan_field_report(
           site, KS_SEVERITY_ERROR,

@@ -38,11 +38,11 @@ ks_planner_resolve_workload(KsPlanner *planner)
   KsPlan *plan = planner->plan;
   KsWorkload *work = &plan->workload;
 
-  work->operations = count_operations(planner) * plan->repeat;
+  work->operations = count_operations(planner) * plan->repeat * (double)plan->slices;
   ks_foreach (KsPlanStep, step, plan->steps) {
     double launches = step->when == KS_WHEN_EACH_ROUND ? plan->repeat : 1;
 
-    work->launches += launches;
+    work->launches += launches * (double)plan->slices;
     work->bytes += launches * count_bytes(step);
   }
   ks_foreach (KsPlanBuffer, buffer, plan->buffers)

@@ -1,7 +1,6 @@
 #include "present/history/ks-history.h"
 
 #include "base/ks-version-guard.h"
-#include "present/history/ks-saved.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -65,14 +64,13 @@ is_quick_to_hash(const KsResult *result)
 }
 
 gboolean
-ks_history_add(KsResult *result, gboolean with_previews, GError **error)
+ks_history_add(KsResult *result, KsKeep previews, GError **error)
 {
   g_autoptr(GDateTime) time = g_date_time_to_utc(result->time);
   g_autofree char *name = g_date_time_format(time, "%Y%m%d-%H%M%S-%f" KS_RESULT_SUFFIX);
   g_autofree char *folder = dup_folder(), *path = g_build_filename(folder, name, NULL);
   g_autoptr(json_t) document =
-      ks_saved_document_new(result, (with_previews ? KS_KEEP_PREVIEWS : 0) |
-                                        (is_quick_to_hash(result) ? KS_KEEP_HASHES : 0));
+      ks_saved_document_new(result, previews | (is_quick_to_hash(result) ? KS_KEEP_HASHES : 0));
   g_autofree char *text = ks_json_to_string(document, FALSE);
 
   g_mkdir_with_parents(folder, 0700);

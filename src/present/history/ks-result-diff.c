@@ -14,8 +14,62 @@
 #define MIN_SAMPLES 5
 #define HASH_SHOWN 12
 
+/* By this factor a change must pass the baseline's, as a median must in ks_samples_rank(). */
+#define MARGIN 1.05
+
+/* What one baseline, timed in both runs, shows of the computer's own noise. */
+typedef struct {
+  double spread;      /* the larger ratio of its quartiles */
+  double drift;       /* its later time over its earlier one */
+  gboolean same_work; /* so the drift is all noise */
+} Noise;
+
+static const Noise no_noise = {1, 1, FALSE};
+
 static char *
-describe_change(const KsSamples *before, const KsSamples *after)
+describe_timing(const KsTiming *timing)
+{
+  g_autofree char *label = ks_timing_dup_label(timing), *detail = ks_timing_dup_detail(timing);
+
+  return g_strdup_printf("%s (%s)", label, detail);
+}
+
+/* The same contender in another run, if both were timed to the end. */
+static const KsTiming *
+find_twin(const KsResult *other, const KsTiming *timing)
+{
+  if (timing == NULL || timing->state != KS_TIMING_DONE || timing->total.q1 <= 0)
+    return NULL;
+
+  g_autofree char *wanted = describe_timing(timing);
+  ks_foreach (KsTiming, twin, other->baselines) {
+    g_autofree char *name = describe_timing(twin);
+
+    if (twin->state == KS_TIMING_DONE && twin->total.q1 > 0 && g_str_equal(name, wanted))
+      return twin;
+  }
+  return NULL;
+}
+
+static Noise
+measure_noise(const KsResult *earlier, const KsResult *later, const KsTiming *baseline)
+{
+  const KsTiming *twin = find_twin(earlier, baseline);
+
+  for (guint i = 0; twin == NULL && i < later->baselines->len; i++)
+    twin = find_twin(earlier, baseline = later->baselines->pdata[i]);
+  if (twin == NULL)
+    return no_noise;
+
+  const KsSamples *a = &twin->total, *b = &baseline->total;
+  return (Noise){MAX(a->q3 / a->q1, b->q3 / b->q1), b->median / a->median,
+                 g_strcmp0(earlier->source, later->source) == 0 &&
+                     g_strcmp0(earlier->options, later->options) == 0 &&
+                     g_strcmp0(earlier->setup, later->setup) == 0};
+}
+
+static char *
+describe_change(const KsSamples *before, const KsSamples *after, const Noise *noise)
 {
   if (before->median == 0 || after->median == 0)
     return NULL;
@@ -27,21 +81,27 @@ describe_change(const KsSamples *before, const KsSamples *after)
                     : g_strdup_printf(
                           after->median <= before->median ? _("%s× faster") : _("%s× slower"), gap);
 
-  /* Translators: in these three, %s is "1.4× faster", "1.4× slower" or "as fast". */
+  /* Translators: in these four, %s is "1.4× faster", "1.4× slower" or "as fast". */
   if (before->values == NULL || MIN(before->values->len, after->values->len) < MIN_SAMPLES)
     return g_strdup_printf(_("%s, perhaps by chance"), change);
-  return g_strdup_printf(ks_samples_rank(after, before) == KS_OUTCOME_EVEN
-                             ? _("%s, within the noise")
-                             : _("%s, beyond the noise"),
-                         change);
+
+  double drift = MAX(noise->drift, 1 / noise->drift);
+  gboolean is_like_baseline = ratio <= MARGIN * drift;
+  if (ks_samples_rank(after, before) == KS_OUTCOME_EVEN || ratio <= noise->spread ||
+      (is_like_baseline && noise->same_work))
+    return g_strdup_printf(_("%s, within the noise"), change);
+  /* The edit and the computer's mood cannot be told apart. */
+  if (is_like_baseline && (noise->drift > 1) == (after->median > before->median))
+    return g_strdup_printf(_("%s, but the baseline moved as far"), change);
+  return g_strdup_printf(_("%s, beyond the noise"), change);
 }
 
 static void
 add_time(KsTable *table, const char *title, gboolean is_part, const KsSamples *before,
-         const KsSamples *after)
+         const KsSamples *after, const Noise *noise)
 {
   g_autofree char *a = ks_samples_to_string(before), *b = ks_samples_to_string(after);
-  g_autofree char *change = describe_change(before, after);
+  g_autofree char *change = describe_change(before, after, noise);
 
   ks_table_add(table, title, is_part, (const char *[]){a, b, change});
 }
@@ -52,7 +112,7 @@ add_first_run(KsTable *table, double before, double after)
   g_autofree char *a = before > 0 ? ks_format_seconds(before) : NULL;
   g_autofree char *b = after > 0 ? ks_format_seconds(after) : NULL;
   g_autofree char *change =
-      describe_change(&(KsSamples){.median = before}, &(KsSamples){.median = after});
+      describe_change(&(KsSamples){.median = before}, &(KsSamples){.median = after}, &no_noise);
 
   ks_table_add(table, _("First run"), FALSE, (const char *[]){a, b, change});
 }
@@ -69,21 +129,22 @@ table_new(void)
 
 static KsTable *
 compare_times(const KsResult *earlier, const KsResult *later, const KsVerdict *was,
-              const KsVerdict *is)
+              const KsVerdict *is, const Noise *noise)
 {
-  const KsTiming *a = earlier->device, *b = later->device;
+  const KsTiming *a = earlier->device, *b = later->device, *twin = find_twin(earlier, is->baseline);
   g_autofree char *before = ks_verdict_dup_sentence(was), *after = ks_verdict_dup_sentence(is);
   KsTable *table = table_new();
 
   g_ptr_array_add(table->columns, g_strdup(_("Change")));
   add_time(table, ks_figures_headline(ks_timing_is_cpu(a) ? later : earlier), FALSE, &a->total,
-           &b->total);
-  add_time(table, _("Upload"), TRUE, &a->upload, &b->upload);
-  add_time(table, _("Download"), TRUE, &a->download, &b->download);
-  add_time(table, _("Kernel"), FALSE, &a->kernel, &b->kernel);
+           &b->total, noise);
+  add_time(table, _("Upload"), TRUE, &a->upload, &b->upload, noise);
+  add_time(table, _("Download"), TRUE, &a->download, &b->download, noise);
+  add_time(table, _("Kernel"), FALSE, &a->kernel, &b->kernel, noise);
   add_first_run(table, a->first_run, b->first_run);
-  if (was->baseline != NULL && is->baseline != NULL)
-    add_time(table, _("Baseline"), FALSE, &was->baseline->total, &is->baseline->total);
+  if (twin != NULL)
+    add_time(table, _("Baseline"), FALSE, &twin->total, &is->baseline->total,
+             noise->same_work ? noise : &no_noise);
   ks_table_add(table, _("Verdict"), FALSE, (const char *[]){before, after, NULL});
   return table;
 }
@@ -106,14 +167,6 @@ add_fact(Facts *facts, const char *name, char *value)
   }
   g_ptr_array_add(facts->names, key);
   g_hash_table_insert(facts->values, key, value);
-}
-
-static char *
-describe_timing(const KsTiming *timing)
-{
-  g_autofree char *label = ks_timing_dup_label(timing), *detail = ks_timing_dup_detail(timing);
-
-  return g_strdup_printf("%s (%s)", label, detail);
 }
 
 /* Large inputs may have no hash, so the sum stands in unless both runs have one. */
@@ -180,7 +233,8 @@ ks_result_diff_new(const KsResult *earlier, const KsResult *later)
 {
   g_autoptr(KsVerdict) was = ks_verdict_new(earlier), is = ks_verdict_new(later);
   g_auto(Facts) before = facts_new(earlier, was, later), after = facts_new(later, is, earlier);
-  g_autofree char *change = describe_change(&earlier->device->total, &later->device->total);
+  Noise noise = measure_noise(earlier, later, is->baseline);
+  g_autofree char *change = describe_change(&earlier->device->total, &later->device->total, &noise);
   gboolean failed = was->outcome == KS_OUTCOME_DIFFERENT || is->outcome == KS_OUTCOME_DIFFERENT;
   KsResultDiff *diff = g_new0(KsResultDiff, 1);
 
@@ -188,7 +242,7 @@ ks_result_diff_new(const KsResult *earlier, const KsResult *later)
       g_strdup_printf(failed ? _("The later run is %s; but not all outputs passed their check.")
                              : _("The later run is %s."),
                       change);
-  diff->times = compare_times(earlier, later, was, is);
+  diff->times = compare_times(earlier, later, was, is, &noise);
   diff->differences = table_new();
   ks_foreach (char, name, after.names)
     add_difference(diff->differences, name, &before, &after);

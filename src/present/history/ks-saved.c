@@ -37,6 +37,40 @@ hide_all_folders(json_t *document)
   hide_folders(document, "options");
 }
 
+/* A comparison quotes the first value that differs, and what was expected there. */
+static void
+hide_values(const json_t *compared)
+{
+  json_t *comparison;
+  size_t i;
+
+  json_array_foreach (json_object_get(compared, "comparisons"), i, comparison) {
+    json_t *first = json_object_get(comparison, "first_difference");
+
+    json_object_set_new(first, "value", json_null());
+    json_object_set_new(first, "expected", json_null());
+  }
+}
+
+static void
+hide_all_values(json_t *document)
+{
+  json_t *baseline;
+  size_t i;
+
+  json_array_foreach (json_object_get(document, "baselines"), i, baseline)
+    hide_values(baseline);
+  hide_values(document);
+}
+
+/* An output may show whatever an input does, so this is for all of a run's pictures. */
+gboolean
+ks_keep_allows_previews(KsKeep keep, const KsResult *result)
+{
+  return (keep & KS_KEEP_PREVIEWS) &&
+         ((keep & KS_KEEP_BURNED_IN) || !ks_result_has_notice(result, KS_NOTICE_BURNED_IN));
+}
+
 static void
 describe_array(json_t *array, const KsBufferPreview *shown, KsKeep keep)
 {
@@ -61,6 +95,8 @@ ks_saved_document_new(KsResult *result, KsKeep keep)
   json_t *buffer;
   size_t i;
 
+  if (!ks_keep_allows_previews(keep, result))
+    keep &= ~KS_KEEP_PREVIEWS;
   json_array_foreach (buffers, i, buffer) {
     json_object_del(json_object_get(buffer, "before"), "preview");
     json_object_del(json_object_get(buffer, "after"), "preview");
@@ -71,6 +107,7 @@ ks_saved_document_new(KsResult *result, KsKeep keep)
     describe_array(json_object_get(buffer, shown->is_output ? "after" : "before"), shown, keep);
   }
   hide_all_folders(document);
+  hide_all_values(document);
 
   /* The remarks quote those messages. */
   g_autoptr(KsResult) hidden = ks_result_from_json(document, "", NULL);

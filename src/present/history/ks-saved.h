@@ -9,9 +9,17 @@
 typedef enum {
   KS_KEEP_PREVIEWS = 1 << 0,
   KS_KEEP_HASHES = 1 << 1,
+  KS_KEEP_BURNED_IN = 1 << 2, /* previews even of a run whose data may show text */
 } KsKeep;
 
-/* The document of ks_result_document_new(), with what `keep` asks for and with no folder's name. */
+#define ks_keep_previews(previews, burned_in)                                                      \
+  (((previews) ? KS_KEEP_PREVIEWS : 0) | ((burned_in) ? KS_KEEP_BURNED_IN : 0))
+
+/* Whether pictures of this result's data may be shown to others. Reads nothing. */
+gboolean ks_keep_allows_previews(KsKeep keep, const KsResult *result);
+
+/* The document of ks_result_document_new(), with what `keep` asks for. Its messages name no folder
+ * and quote no value. */
 json_t *ks_saved_document_new(KsResult *result, KsKeep keep);
 
 /* `name` is the file's, for messages. */

@@ -5,11 +5,12 @@
 #include "base/ks-version-guard.h"
 #include "model/result/ks-result-json.h"
 #include "present/charts/ks-chart.h"
-#include "present/history/ks-saved.h"
 #include "present/ks-result-tables.h"
 #include "present/ks-result-text.h"
 #include "present/ks-verdict-text.h"
 #include "present/report/ks-report-private.h"
+
+#define EVERYTHING (KS_KEEP_PREVIEWS | KS_KEEP_BURNED_IN | KS_KEEP_HASHES)
 
 typedef struct {
   const char *suffix;
@@ -18,9 +19,9 @@ typedef struct {
 } Format;
 
 static const Format formats[] = {
-    {KS_RESULT_SUFFIX, NULL, KS_KEEP_PREVIEWS | KS_KEEP_HASHES},
-    {".html", ks_report_write_html, KS_KEEP_PREVIEWS | KS_KEEP_HASHES},
-    {".pdf", ks_report_write_pdf, KS_KEEP_PREVIEWS | KS_KEEP_HASHES},
+    {KS_RESULT_SUFFIX, NULL, EVERYTHING},
+    {".html", ks_report_write_html, EVERYTHING},
+    {".pdf", ks_report_write_pdf, EVERYTHING},
     {".csv", ks_report_write_csv, 0},
 };
 
@@ -139,13 +140,12 @@ ks_report_check_path(const char *path, GError **error)
 /* Reports are made from the saved form, so they hold nothing that it leaves out; and a file that
  * could not be opened again is never written. */
 static gboolean
-export_as(const Format *format, KsResult *result, const char *path, gboolean with_previews,
-          GError **error)
+export_as(const Format *format, KsResult *result, const char *path, KsKeep previews, GError **error)
 {
   KS_USE_PLAIN_NUMBERS();
   g_autofree char *name = g_filename_display_basename(path);
   g_autoptr(json_t) document =
-      ks_saved_document_new(result, format->uses & (with_previews ? ~0 : ~KS_KEEP_PREVIEWS));
+      ks_saved_document_new(result, format->uses & (previews | KS_KEEP_HASHES));
   g_autoptr(KsResult) saved = ks_result_from_json(document, _("The result"), error);
   g_autoptr(GString) out = g_string_new(NULL);
   cairo_status_t status = CAIRO_STATUS_SUCCESS;
@@ -170,9 +170,9 @@ export_as(const Format *format, KsResult *result, const char *path, gboolean wit
 }
 
 gboolean
-ks_report_export(KsResult *result, const char *path, gboolean with_previews, GError **error)
+ks_report_export(KsResult *result, const char *path, KsKeep previews, GError **error)
 {
   const Format *format = find_format(path, error);
 
-  return format != NULL && export_as(format, result, path, with_previews, error);
+  return format != NULL && export_as(format, result, path, previews, error);
 }

@@ -54,6 +54,8 @@ say(const KsRanking *ranking)
 {
   const KsTiming *best = NULL, *next = NULL;
 
+  if (ks_result_has_notice(ranking->result, KS_NOTICE_UNKNOWN_VALUE))
+    return ks_result_describe_objection(ranking->result);
   if (ks_ranking_differs(ranking))
     return g_strdup(_("The outputs differ, so no device is named the fastest."));
   ks_foreach (KsTiming, timing, ranking->timings) {

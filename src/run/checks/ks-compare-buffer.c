@@ -1,81 +1,57 @@
 #include "run/checks/ks-compare-buffer.h"
 
-#include "array/ks-compare.h"
-#include "array/ks-convert.h"
-#include "plan/ks-plan.h"
+/* Rows this short are the fields of one thing, such as x, y, z and a mass. */
+#define MOST_COLUMNS 16
 
-static KsComparison *
-compare_fractions(const KsPlanBuffer *buffer, const KsArray *actual, const KsArray *expected)
+static guint
+count_lanes(const KsPlanBuffer *buffer)
 {
-  const KsSummary *range = ks_array_summarize((KsArray *)expected);
-  g_autoptr(KsArray) steps = ks_array_convert((KsArray *)actual, KS_FLOAT32, NULL, NULL);
-  double magnitude = MAX(MAX(range->finite_max, -range->finite_min), 1);
+  gsize columns = buffer->shape.size[buffer->shape.n_axes - 1];
 
-  return steps != NULL ? ks_compare(buffer->name, steps, expected, 1.000001 / magnitude) : NULL;
+  if (buffer->lanes * buffer->channels > 1)
+    return buffer->lanes * buffer->channels;
+  return buffer->shape.n_axes == 2 && columns <= MOST_COLUMNS && buffer->shape.size[0] > columns
+             ? columns
+             : 1;
 }
 
-/* `part` compared the field that starts at `column`. */
 static void
-merge(KsComparison *whole, const KsComparison *part, const KsPlanBuffer *buffer,
-      const KsField *field, guint column)
+name_field(KsComparison *comparison, const KsPlanBuffer *buffer)
 {
-  guint64 row = part->first_index / field->lanes;
-  guint64 index = row * buffer->lanes + column + part->first_index % field->lanes;
-
-  if (!part->matches && (whole->n_different == 0 || index < whole->first_index)) {
-    whole->first_index = index;
-    whole->first_value = part->first_value;
-    whole->first_expected = part->first_expected;
-    g_free(whole->first_place);
-    whole->first_place =
-        g_strdup_printf("%s[%" G_GUINT64_FORMAT "].%s", buffer->name, row, field->name);
-  }
-  whole->count += part->count;
-  whole->n_different += part->n_different;
-  whole->max_difference = MAX(whole->max_difference, part->max_difference);
-  whole->allowed = MAX(whole->allowed, part->allowed);
-  whole->matches = whole->n_different == 0;
-}
-
-static KsComparison *
-compare_fields(const KsPlanBuffer *buffer, const KsArray *actual, const KsArray *expected,
-               double tolerance)
-{
-  KsComparison *whole = ks_comparison_new(buffer->name);
-  guint column = 0;
+  guint column = comparison->first_index % buffer->lanes;
 
   ks_foreach (KsField, field, buffer->param->fields) {
-    g_autoptr(KsArray) got = ks_structs_slice(actual, buffer->lanes, column, field->lanes),
-                       wanted = ks_structs_slice(expected, buffer->lanes, column, field->lanes);
-
-    if (got == NULL || wanted == NULL) {
-      ks_comparison_free(whole);
-      return NULL;
+    if (column < field->lanes) {
+      g_free(comparison->first_place);
+      comparison->first_place =
+          g_strdup_printf("%s[%" G_GUINT64_FORMAT "].%s", buffer->name,
+                          comparison->first_index / buffer->lanes, field->name);
+      return;
     }
-
-    KsComparison *part =
-        ks_compare(buffer->name, got, wanted, ks_dtype_is_float(field->dtype) ? tolerance : 0);
-    merge(whole, part, buffer, field, column);
-    ks_comparison_free(part);
-    column += field->lanes;
+    column -= field->lanes;
   }
-  return whole;
 }
 
 KsComparison *
 ks_compare_buffer(const KsPlanBuffer *buffer, const KsArray *actual, const KsArray *expected,
-                  double tolerance)
+                  double share, const KsArray *movement)
 {
-  KsComparison *comparison = NULL;
+  g_autoptr(GArray) exact = g_array_new(FALSE, FALSE, sizeof(gboolean));
+  KsTolerance tolerance = {ks_dtype_is_float(actual->dtype) ? share : 0, count_lanes(buffer),
+                           .least = buffer->normalized && share > 0,
+                           .movement = share > 0 ? movement : NULL};
 
-  if (buffer->param->is_struct)
-    comparison = compare_fields(buffer, actual, expected, tolerance);
-  else if (buffer->normalized && tolerance > 0)
-    comparison = compare_fractions(buffer, actual, expected);
+  for (guint i = 0; buffer->param->is_struct && i < buffer->param->fields->len; i++) {
+    const KsField *field = buffer->param->fields->pdata[i];
 
-  /* Without memory for the copies, the plain comparison can only be trusted if it is exact. */
-  if (comparison == NULL)
-    comparison =
-        ks_compare(buffer->name, actual, expected, buffer->param->is_struct ? 0 : tolerance);
+    for (guint lane = 0; lane < field->lanes; lane++)
+      g_array_append_vals(exact, &(gboolean){!ks_dtype_is_float(field->dtype)}, 1);
+  }
+  if (buffer->param->is_struct && buffer->lanes == tolerance.lanes)
+    tolerance.exact = (const gboolean *)exact->data;
+
+  KsComparison *comparison = ks_compare(buffer->name, actual, expected, &tolerance);
+  if (buffer->param->is_struct && !comparison->matches)
+    name_field(comparison, buffer);
   return comparison;
 }

@@ -1,10 +1,10 @@
-/* Comparing an output by what its values are. */
+/* Comparing one of a plan's buffers. */
 #pragma once
 
-#include "model/result/ks-result.h"
+#include "array/ks-compare.h"
 #include "plan/ks-plan.h"
 
-/* As ks_compare(), but each field of a struct is held to its own type and magnitude, and an image
- * of fractions may be one step off, since devices round them differently. */
+/* As ks_compare(), but each lane, column or field is held to its own type and scale, and an image
+ * of fractions may be one step off. `movement` may be NULL. */
 KsComparison *ks_compare_buffer(const KsPlanBuffer *buffer, const KsArray *actual,
-                                const KsArray *expected, double tolerance);
+                                const KsArray *expected, double share, const KsArray *movement);

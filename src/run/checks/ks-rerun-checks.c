@@ -1,10 +1,9 @@
 #include "run/checks/ks-rerun-checks.h"
 
-#include "array/ks-compare.h"
 #include "base/ks-text.h"
 #include "plan/ks-plan.h"
+#include "run/checks/ks-compare-buffer.h"
 #include "run/ks-watchdog.h"
-#include "source/ks-include-expander.h"
 
 #include <math.h>
 
@@ -13,6 +12,9 @@
 
 /* Beyond ten times a normal execution, before a rerun counts as hung. */
 #define PATIENCE 10.0
+
+/* With less of an output written than this, there is nothing to judge. */
+#define LEAST_WRITTEN 0.1
 
 /* A race can imitate a read out of bounds once, but hardly this often in a row. */
 #define CONFIRMATIONS 3
@@ -84,7 +86,7 @@ find_difference(const Search *search, GPtrArray *outputs, GPtrArray *expected)
       continue;
 
     g_autoptr(KsComparison) comparison =
-        ks_compare(buffer->name, got, wanted, search->plan->tolerance);
+        ks_compare_buffer(buffer, got, wanted, search->plan->tolerance, NULL);
     if (!comparison->matches)
       return g_steal_pointer(&comparison);
   }
@@ -105,11 +107,10 @@ repeats(Search *search, int blank_zone, GPtrArray *expected)
   g_autofree char *total = ks_format_count(difference->count);
   ks_result_add_notice(
       search->result, KS_SEVERITY_WARNING, "varies",
-      _("%s differs from run to run, in %s of %s values; the first is at %s (%.9g, then %.9g). "
+      _("%s differs from run to run, in %s of %s values; the first is at %s. "
         "Unless the order of atomic operations explains that, look for a race or a missing "
         "barrier: Check Kernel finds their lines."),
-      difference->buffer, count, total, difference->first_place, difference->first_expected,
-      difference->first_value);
+      difference->buffer, count, total, difference->first_place);
   return FALSE;
 }
 
@@ -148,7 +149,7 @@ check_reads(Search *search)
 
   g_autofree char *cause = name_zone(search), *count = ks_format_count(difference->n_different);
   g_autofree char *total = ks_format_count(difference->count);
-  ks_result_add_notice(search->result, KS_SEVERITY_WARNING, "reads-outside",
+  ks_result_add_notice(search->result, KS_SEVERITY_WARNING, KS_NOTICE_READS_OUTSIDE,
                        _("%s What happens to lie there changes %s, in %s of %s values; the first "
                          "is at %s. Check Kernel finds the line."),
                        cause, difference->buffer, count, total, difference->first_place);
@@ -275,27 +276,36 @@ report_gaps(Search *search, guint index, const KsArray *marked)
   g_autofree char *count = ks_format_count(gaps.count), *total = ks_format_count(first->count);
   g_autofree char *place = ks_describe_place(first, gaps.first);
   search->explained[index] = TRUE;
-  if (gaps.count == first->count)
-    ks_result_add_notice(search->result, KS_SEVERITY_WARNING, "never-written",
-                         _("%s was never written, and is all zeros. If it is an input, give it "
-                           "data; if not, check the kernel’s conditions and sizes."),
-                         buffer->name);
-  else
-    ks_result_add_notice(search->result, KS_SEVERITY_WARNING, "never-written",
-                         _("Part of %s was never written: %s of %s values; the first is at %s. "
-                           "They show as zeros here, but could be anything in another program. "
-                           "Check the global size and the buffer’s size."),
-                         buffer->name, count, total, place);
+
+  /* Zeros that the user chose may be the answer wherever the kernel leaves them. */
+  gboolean is_empty = buffer->is_unset && buffer->param->is_stored &&
+                      (double)(first->count - gaps.count) < LEAST_WRITTEN * (double)first->count;
+  KsNotice *notice =
+      gaps.count == first->count
+          ? ks_result_add_notice(
+                search->result, KS_SEVERITY_WARNING, KS_NOTICE_UNWRITTEN,
+                _("%s was never written, and is all zeros. If it is an input, give it "
+                  "data; if not, check the kernel’s conditions and sizes."),
+                buffer->name)
+          : ks_result_add_notice(
+                search->result, KS_SEVERITY_WARNING, KS_NOTICE_UNWRITTEN,
+                _("Part of %s was never written: %s of %s values; the first is at %s. "
+                  "They show as zeros here, but could be anything in another program. "
+                  "Check the global size and the buffer’s size, or fill it with zeros if that is "
+                  "meant."),
+                buffer->name, count, total, place);
+  notice->about = is_empty ? g_strdup(buffer->name) : NULL;
 }
 
 /* Counters, bins and locks must start at zero: with markers they could overrun, or never open. */
 static gboolean
-uses_atomics(const KsExperiment *experiment)
+uses_atomics(const KsPlan *plan)
 {
-  g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, NULL);
-
-  return expanded == NULL ||
-         g_regex_match_simple("\\batom(ic)?_\\w+\\s*\\(", expanded->text, G_REGEX_RAW, 0);
+  ks_foreach (KsPlanStep, step, plan->steps) {
+    if (step->kernel->uses_atomics || !step->kernel->has_facts)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static void
@@ -357,6 +367,13 @@ check_nans(Search *search, guint index)
 
   if (!has_nans(after))
     return;
+  if (ks_array_summarize(after)->n_nan == after->count) {
+    ks_result_add_notice(search->result, KS_SEVERITY_WARNING, KS_NOTICE_NEW_NANS,
+                         _("Every value of %s is NaN (not a number). %s"), buffer->name,
+                         _("Look for 0/0, or the root or logarithm of a negative number."))
+        ->about = g_strdup(buffer->name);
+    return;
+  }
   ks_foreach (KsArray, input, search->before) {
     if (has_nans(input))
       g_ptr_array_add(suspects, input);
@@ -368,12 +385,13 @@ check_nans(Search *search, guint index)
 
   g_autofree char *count = ks_format_count(nans.count), *total = ks_format_count(after->count);
   g_autofree char *place = ks_describe_place(after, nans.first);
-  ks_result_add_notice(
-      search->result, suspects->len > 0 ? KS_SEVERITY_NOTE : KS_SEVERITY_WARNING, "new-nans",
-      _("%s has new NaNs (not a number): %s of %s values; the first is at %s. %s"), buffer->name,
-      count, total, place,
-      suspects->len > 0 ? _("They may have spread from the NaNs in the input.")
-                        : _("Look for 0/0, or the root or logarithm of a negative number."));
+  ks_result_add_notice(search->result, suspects->len > 0 ? KS_SEVERITY_NOTE : KS_SEVERITY_WARNING,
+                       KS_NOTICE_NEW_NANS,
+                       _("%s has new NaNs (not a number): %s of %s values; the first is at %s. %s"),
+                       buffer->name, count, total, place,
+                       suspects->len > 0
+                           ? _("They may have spread from the NaNs in the input.")
+                           : _("Look for 0/0, or the root or logarithm of a negative number."));
 }
 
 /* Where nothing at all changed, the run has said so already. */
@@ -412,7 +430,7 @@ ks_rerun_checks(KsPrepared *prepared, KsDeviceRun *device_run)
   ks_prepared_report(_("Looking for mistakes"), 1, prepared);
   if (device_run != NULL && repeats(&search, NO_ZONE, search.first->after))
     check_reads(&search);
-  if (device_run != NULL && !search.out_of_time && !uses_atomics(prepared->request.experiment))
+  if (device_run != NULL && !search.out_of_time && !uses_atomics(plan))
     check_gaps(&search);
   g_clear_pointer(&device_run, ks_device_run_free);
 

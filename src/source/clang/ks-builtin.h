@@ -23,3 +23,10 @@ KsBuiltin ks_builtin_of(KsValue *call);
 
 /* `names` has a space between names; one that ends in "*" is a prefix. */
 gboolean ks_builtin_is(const KsBuiltin *builtin, const char *names);
+
+#define KS_GROUP_QUERIES                                                                           \
+  "get_local_id get_group_id get_local_size get_num_groups get_enqueued_local_size"
+#define KS_BARRIERS "barrier work_group_barrier"
+#define KS_GROUP_COPIES "async_work_group_copy async_work_group_strided_copy"
+#define ks_builtin_uses_groups(builtin)                                                            \
+  ks_builtin_is(builtin, KS_GROUP_QUERIES " " KS_BARRIERS " " KS_GROUP_COPIES)

@@ -20,8 +20,8 @@ attribute(const char *name)
   return ks_llvm.GetEnumAttributeKindForName(name, strlen(name));
 }
 
-static const char *
-name_of(KsValue *value)
+const char *
+ks_ir_get_name(KsValue *value)
 {
   size_t length;
 
@@ -34,7 +34,7 @@ ks_ir_find_kernel(const KsIr *ir, const char *name)
   KsValue *function = ks_llvm.GetFirstFunction(ir->module);
 
   while (function != NULL && !(ks_llvm.GetFunctionCallConv(function) == KERNEL_CONVENTION &&
-                               g_str_equal(name_of(function), name)))
+                               g_str_equal(ks_ir_get_name(function), name)))
     function = ks_llvm.GetNextFunction(function);
   return function;
 }
@@ -99,6 +99,45 @@ ks_ir_get_part_type(KsValue *value)
   KsType *type = ks_llvm.TypeOf(value);
 
   return ks_ir_kind_of(value) == KS_IR_VECTOR_TYPE ? ks_llvm.GetElementType(type) : type;
+}
+
+gboolean
+ks_ir_passes_pointer_on(KsValue *value)
+{
+  KsOpcode opcode = ks_ir_opcode(value);
+
+  return opcode == KS_IR_GEP || opcode == KS_IR_BITCAST || opcode == KS_IR_ADDRESS_SPACE_CAST ||
+         opcode == KS_IR_FREEZE;
+}
+
+GArray *
+ks_ir_list_terms(const KsIr *ir, KsValue *gep)
+{
+  GArray *terms = g_array_new(FALSE, FALSE, sizeof(KsOffsetTerm));
+  KsType *type = ks_llvm.GetGEPSourceElementType(gep);
+  KsOffsetTerm fixed = {0};
+
+  for (int i = 1; i < ks_llvm.GetNumOperands(gep); i++) {
+    KsValue *index = ks_ir_operand(gep, i);
+
+    if (i > 1 && ks_llvm.GetTypeKind(type) == KS_IR_STRUCT_TYPE) {
+      unsigned field = ks_llvm.ConstIntGetZExtValue(index);
+
+      fixed.bytes += (gint64)ks_llvm.OffsetOfElement(ir->layout, type, field);
+      type = ks_llvm.StructGetTypeAtIndex(type, field);
+      continue;
+    }
+    type = i > 1 ? ks_llvm.GetElementType(type) : type;
+
+    KsOffsetTerm term = {index, (gint64)ks_ir_size_of(ir, type)};
+    if (ks_llvm.IsAConstantInt(index))
+      fixed.bytes += term.bytes * ks_llvm.ConstIntGetSExtValue(index);
+    else
+      g_array_append_val(terms, term);
+  }
+  if (fixed.bytes != 0)
+    g_array_append_val(terms, fixed);
+  return terms;
 }
 
 /* Each work-item may change its own copy of a struct. What it only reads folds away again. */
@@ -207,7 +246,7 @@ simplify(const KsIr *ir, const char *const *kernels, guint version, GError **err
     ks_llvm.AddAttributeAtIndex(
         function, WHOLE_FUNCTION,
         ks_llvm.CreateEnumAttribute(ir->context, attribute("alwaysinline"), 0));
-    if (g_strv_contains(kernels, name_of(function)))
+    if (g_strv_contains(kernels, ks_ir_get_name(function)))
       copy_struct_params(ir, builder, function);
     else
       ks_llvm.SetLinkage(function, INTERNAL_LINKAGE);

@@ -29,6 +29,19 @@ KsOpcode ks_ir_opcode(KsValue *value);
 /* Of a constant that is an array, a struct or a vector; NULL if it is zero or undefined. */
 KsValue *ks_ir_get_element(KsValue *constant, guint index);
 
+typedef struct {
+  KsValue *index; /* NULL for a fixed part */
+  gint64 bytes;   /* for each step of the index, or in all */
+} KsOffsetTerm;
+
+/* What a getelementptr adds to its pointer: a list of KsOffsetTerm. */
+GArray *ks_ir_list_terms(const KsIr *ir, KsValue *gep);
+
+/* Whether it only moves or casts the pointer that is its first operand. */
+gboolean ks_ir_passes_pointer_on(KsValue *value);
+
+const char *ks_ir_get_name(KsValue *value);
+
 #define ks_ir_operand(value, index) ks_llvm.GetOperand(value, index)
 #define ks_ir_kind_of(value) ks_llvm.GetTypeKind(ks_llvm.TypeOf(value))
 #define ks_ir_is_pointer(value) (ks_ir_kind_of(value) == KS_IR_POINTER_TYPE)

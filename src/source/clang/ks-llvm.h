@@ -53,6 +53,9 @@ typedef enum {
   KS_IR_EXTRACT_ELEMENT = 50,
   KS_IR_INSERT_ELEMENT = 51,
   KS_IR_SHUFFLE = 52,
+  KS_IR_INSERT_VALUE = 54,
+  KS_IR_COMPARE_EXCHANGE = 56,
+  KS_IR_ATOMIC_UPDATE = 57,
   KS_IR_ADDRESS_SPACE_CAST = 60,
   KS_IR_FNEG = 66,
   KS_IR_FREEZE = 68,
@@ -120,6 +123,9 @@ enum {
   F(unsigned, CountIncoming, (KsValue *)) \
   F(KsValue *, GetIncomingValue, (KsValue *, unsigned)) \
   F(KsBasicBlock *, GetIncomingBlock, (KsValue *, unsigned)) \
+  F(void *, GetFirstUse, (KsValue *)) \
+  F(void *, GetNextUse, (void *)) \
+  F(KsValue *, GetUser, (void *)) \
   F(int, GetNumOperands, (KsValue *)) \
   F(KsValue *, GetOperand, (KsValue *, unsigned)) \
   F(unsigned, GetNumArgOperands, (KsValue *)) \

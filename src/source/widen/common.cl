@@ -49,3 +49,14 @@ INLINE bool is_same(double a, double b) { return AS(ulong, a) == AS(ulong, b); }
     memo##_known += turn_ >= memo##_known; \
   } \
   memo[turn_].y; })
+
+// From 0.5 to 1 in size, for each place in the source; in each even shaking the opposite of the last.
+INLINE float jolt(ulong shaking, uint place)
+{
+  uint bits = ((uint)(shaking + 1) / 2 * 0x9e3779b9u + place) * 0x85ebca6bu;
+  bits = (bits ^ bits >> 15) * 0xc2b2ae35u;
+  return shaking == 0 ? 0 : (0.5f + (bits >> 8 & 255) / 512.0f) * ((bits >> 31) == shaking % 2 ? 1 : -1);
+}
+// A result whose last digits are all zeros was most likely exact, and is so on any device.
+INLINE float shake(float x, float ulps) { return AS(uint, x) & 255 ? x * (1 + ulps * FLT_EPSILON) : x; }
+INLINE double shake(double x, float ulps) { return AS(ulong, x) & 255 ? x * (1 + ulps * DBL_EPSILON) : x; }

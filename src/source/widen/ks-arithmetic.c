@@ -215,7 +215,7 @@ static const char *
 write_offset(const Site *site, gboolean first)
 {
   KsWidener *self = site->widener;
-  g_autoptr(GArray) terms = ks_widener_list_terms(self, site->value);
+  g_autoptr(GArray) terms = ks_ir_list_terms(self->ir, site->value);
   const char *type = first ? "uint" : ks_widener_type_of(self, site->value, FALSE);
   const char *text =
       first ? ks_widener_use_first(self, ks_ir_operand(site->value, 0)) : use(site, 0);

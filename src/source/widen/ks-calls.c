@@ -2,11 +2,7 @@
 #include "source/widen/ks-widen-private.h"
 
 #define IDS "get_global_id get_local_id"
-#define GROUP_QUERIES                                                                              \
-  "get_local_id get_group_id get_local_size get_num_groups get_enqueued_local_size"
-#define QUERIES GROUP_QUERIES " get_global_id get_global_size get_global_offset"
-#define BARRIERS "barrier work_group_barrier"
-#define GROUP_COPIES "async_work_group_copy async_work_group_strided_copy"
+#define QUERIES KS_GROUP_QUERIES " get_global_id get_global_size get_global_offset"
 
 /* One thread runs a whole group, so nothing is left to wait for or to order. */
 #define IGNORED                                                                                    \
@@ -43,12 +39,6 @@
   "write_image* vstore_half* vstorea_half* atomic_* atom_* fract modf frexp sincos remquo "        \
   "lgamma_r"
 
-gboolean
-ks_builtin_uses_groups(const KsBuiltin *builtin)
-{
-  return ks_builtin_is(builtin, GROUP_QUERIES " " BARRIERS " " GROUP_COPIES);
-}
-
 KsSpread
 ks_widener_get_call_spread(KsWidener *self, KsValue *call)
 {
@@ -61,7 +51,7 @@ ks_widener_get_call_spread(KsWidener *self, KsValue *call)
                : spread;
   if (ks_builtin_is(&builtin, WRITERS " printf " IDS))
     return (KsSpread){KS_SPREAD_VARYING};
-  if (ks_builtin_is(&builtin, GROUP_COPIES))
+  if (ks_builtin_is(&builtin, KS_GROUP_COPIES))
     return spread;
 
   for (guint i = 0; i < ks_llvm.GetNumArgOperands(call); i++) {
@@ -264,8 +254,10 @@ write_multiply_add(KsWidener *self)
 
   for (guint part = 0; part < ks_ir_count_parts(call); part++)
     assign(self, part,
-           TEXT("%s * %s + %s", ks_widener_use(self, ks_ir_operand(call, 0), part, wide),
-                ks_widener_use(self, ks_ir_operand(call, 1), part, wide),
+           TEXT("%s + %s",
+                ks_widener_shake_product(
+                    self, TEXT("%s * %s", ks_widener_use(self, ks_ir_operand(call, 0), part, wide),
+                               ks_widener_use(self, ks_ir_operand(call, 1), part, wide))),
                 ks_widener_use(self, ks_ir_operand(call, 2), part, wide)));
 }
 
@@ -325,7 +317,7 @@ write_special(KsWidener *self, const KsBuiltin *builtin)
     write_query(self, builtin);
   else if (ks_builtin_is(builtin, "get_work_dim"))
     assign(self, 0, "(uint)work.s3");
-  else if (ks_builtin_is(builtin, BARRIERS))
+  else if (ks_builtin_is(builtin, KS_BARRIERS))
     write_barrier(self);
   else if (ks_builtin_is(builtin, "llvm.memcpy.* llvm.memmove.* llvm.memset.*"))
     ks_widener_write_copy(self, ks_builtin_is(builtin, "llvm.memset.*"));
@@ -348,10 +340,11 @@ ks_widener_write_call(KsWidener *self)
     ks_widener_refuse(self, _("%s calls itself"), builtin.name);
   else if (write_special(self, &builtin))
     return;
-  else if (builtin.n_params == 0 || !ks_builtin_is(&builtin, BY_PART " " ACROSS_PARTS " " READERS
-                                                                     " " WRITERS " " GROUP_COPIES))
+  else if (builtin.n_params == 0 ||
+           !ks_builtin_is(&builtin,
+                          BY_PART " " ACROSS_PARTS " " READERS " " WRITERS " " KS_GROUP_COPIES))
     ks_widener_refuse(self, _("it calls %s, which cannot be vectorised"), builtin.name);
-  else if (ks_builtin_is(&builtin, GROUP_COPIES))
+  else if (ks_builtin_is(&builtin, KS_GROUP_COPIES))
     write_group_copy(self, &builtin);
   else if (is_worth_remembering(self, &builtin))
     write_remembered(self, &builtin);

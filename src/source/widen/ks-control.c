@@ -201,6 +201,7 @@ write_code(const Writer *writer, const KsBlock *block)
       ks_widener_write_call(self);
     else
       ks_widener_write_arithmetic(self);
+    ks_widener_shake_result(self);
   }
 
   /* The way round comes last, since it changes what the ways out read. */

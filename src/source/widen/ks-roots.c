@@ -1,19 +1,10 @@
 /* What each pointer points into, and how private arrays are laid out. */
 #include "source/widen/ks-widen-private.h"
 
-static gboolean
-passes_pointer_on(KsValue *value)
-{
-  KsOpcode opcode = ks_ir_opcode(value);
-
-  return opcode == KS_IR_GEP || opcode == KS_IR_BITCAST || opcode == KS_IR_ADDRESS_SPACE_CAST ||
-         opcode == KS_IR_FREEZE;
-}
-
 KsValue *
 ks_widener_get_root(KsWidener *self, KsValue *pointer)
 {
-  if (passes_pointer_on(pointer))
+  if (ks_ir_passes_pointer_on(pointer))
     return ks_widener_get_root(self, ks_ir_operand(pointer, 0));
   if (ks_llvm.IsAArgument(pointer))
     return self->has_large_buffers &&
@@ -33,36 +24,6 @@ ks_widener_is_private(KsWidener *self, KsValue *pointer)
   return root != NULL && ks_ir_opcode(root) == KS_IR_ALLOCA;
 }
 
-GArray *
-ks_widener_list_terms(KsWidener *self, KsValue *gep)
-{
-  GArray *terms = g_array_new(FALSE, FALSE, sizeof(KsOffsetTerm));
-  KsType *type = ks_llvm.GetGEPSourceElementType(gep);
-  KsOffsetTerm fixed = {0};
-
-  for (int i = 1; i < ks_llvm.GetNumOperands(gep); i++) {
-    KsValue *index = ks_ir_operand(gep, i);
-
-    if (i > 1 && ks_llvm.GetTypeKind(type) == KS_IR_STRUCT_TYPE) {
-      unsigned field = ks_llvm.ConstIntGetZExtValue(index);
-
-      fixed.bytes += (gint64)ks_llvm.OffsetOfElement(self->ir->layout, type, field);
-      type = ks_llvm.StructGetTypeAtIndex(type, field);
-      continue;
-    }
-    type = i > 1 ? ks_llvm.GetElementType(type) : type;
-
-    KsOffsetTerm term = {index, (gint64)ks_ir_size_of(self->ir, type)};
-    if (ks_llvm.IsAConstantInt(index))
-      fixed.bytes += term.bytes * ks_llvm.ConstIntGetSExtValue(index);
-    else
-      g_array_append_val(terms, term);
-  }
-  if (fixed.bytes != 0)
-    g_array_append_val(terms, fixed);
-  return terms;
-}
-
 static gboolean
 is_choice(KsValue *value)
 {
@@ -74,7 +35,7 @@ is_choice(KsValue *value)
 static gboolean
 is_open(KsWidener *self, KsValue *pointer)
 {
-  while (passes_pointer_on(pointer))
+  while (ks_ir_passes_pointer_on(pointer))
     pointer = ks_ir_operand(pointer, 0);
   return ks_llvm.IsUndef(pointer) ||
          (is_choice(pointer) && ks_widener_get_root(self, pointer) == NULL &&
@@ -163,11 +124,11 @@ ks_widener_find_roots(KsWidener *self)
 gsize
 ks_widener_get_alignment(KsWidener *self, KsValue *pointer)
 {
-  if (!passes_pointer_on(pointer))
+  if (!ks_ir_passes_pointer_on(pointer))
     return ks_widener_get_root(self, pointer) == pointer ? 8 : 1;
 
   g_autoptr(GArray) terms =
-      ks_ir_opcode(pointer) == KS_IR_GEP ? ks_widener_list_terms(self, pointer) : NULL;
+      ks_ir_opcode(pointer) == KS_IR_GEP ? ks_ir_list_terms(self->ir, pointer) : NULL;
   gsize steps = ks_widener_get_alignment(self, ks_ir_operand(pointer, 0));
   for (guint i = 0; terms != NULL && i < terms->len; i++)
     steps |= g_array_index(terms, KsOffsetTerm, i).bytes;

@@ -125,7 +125,7 @@ get_division_spread(KsWidener *self, KsValue *value, gboolean is_remainder)
 static KsSpread
 get_offset_spread(KsWidener *self, KsValue *gep)
 {
-  g_autoptr(GArray) terms = ks_widener_list_terms(self, gep);
+  g_autoptr(GArray) terms = ks_ir_list_terms(self->ir, gep);
   KsSpread spread = ks_widener_get_spread(self, ks_ir_operand(gep, 0));
 
   for (guint i = 0; i < terms->len; i++) {

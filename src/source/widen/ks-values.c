@@ -156,7 +156,7 @@ use_fixed_pointer(KsWidener *self, KsValue *pointer)
 
   for (; opcode == KS_IR_GEP || opcode == KS_IR_BITCAST || opcode == KS_IR_ADDRESS_SPACE_CAST;
        opcode = ks_ir_opcode(pointer)) {
-    g_autoptr(GArray) terms = opcode == KS_IR_GEP ? ks_widener_list_terms(self, pointer) : NULL;
+    g_autoptr(GArray) terms = opcode == KS_IR_GEP ? ks_ir_list_terms(self->ir, pointer) : NULL;
 
     if (terms != NULL && terms->len > 0)
       offset += g_array_index(terms, KsOffsetTerm, terms->len - 1).bytes;

@@ -7,8 +7,8 @@
  * which is an argument or an array; one whose root is not known is loose, and a whole address. */
 #pragma once
 
+#include "source/clang/ks-blocks.h"
 #include "source/clang/ks-builtin.h"
-#include "source/widen/ks-blocks.h"
 #include "source/widen/ks-listing.h"
 #include "source/widen/ks-widen.h"
 
@@ -39,6 +39,8 @@ typedef struct {
   KsValue *kernel;
   const KsWideLaunch *launch;
   gboolean has_large_buffers;
+  gboolean shakes, is_relaxed;
+  guint n_shaken;
   guint axis, lanes;
 
   GPtrArray *blocks;         /* KsBlock */
@@ -65,19 +67,15 @@ KsSpread ks_widener_get_spread(KsWidener *self, KsValue *value);
 #define ks_widener_is_uniform(self, value)                                                         \
   (ks_widener_get_spread(self, value).kind == KS_SPREAD_UNIFORM)
 
+/* ks-shaking.c. Each does nothing unless it `shakes`. */
+const char *ks_widener_shake_product(KsWidener *self, const char *product);
+void ks_widener_shake_result(KsWidener *self);
+
 /* ks-roots.c */
 void ks_widener_find_roots(KsWidener *self);
 KsValue *ks_widener_get_root(KsWidener *self, KsValue *pointer); /* NULL if it is loose */
 gboolean ks_widener_is_private(KsWidener *self, KsValue *pointer);
 gsize ks_widener_get_alignment(KsWidener *self, KsValue *pointer); /* of its offset, at least */
-
-typedef struct {
-  KsValue *index; /* NULL for a fixed part */
-  gint64 bytes;   /* for each step of the index, or in all */
-} KsOffsetTerm;
-
-/* What a getelementptr adds to its pointer: a list of KsOffsetTerm. */
-GArray *ks_widener_list_terms(KsWidener *self, KsValue *gep);
 
 /* ks-values.c. Refusing keeps the first reason, and lets the writing go on with any text. */
 const char *ks_widener_refuse(KsWidener *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -117,7 +115,6 @@ void ks_widener_write_call(KsWidener *self);
 
 /* ks-calls.c */
 KsSpread ks_widener_get_call_spread(KsWidener *self, KsValue *call);
-gboolean ks_builtin_uses_groups(const KsBuiltin *builtin);
 
 /* ks-lane-calls.c: the call as it is, once or for each lane in turn. */
 void ks_widener_call_by_lane(KsWidener *self, const KsBuiltin *builtin);

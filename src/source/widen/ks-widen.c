@@ -149,7 +149,8 @@ describe_obstacle(const char *obstacle, guint line)
 
 typedef struct {
   KsIr ir;
-  gboolean has_large_buffers, may_skip_barrier;
+  gboolean has_large_buffers, shakes, is_relaxed, may_skip_barrier;
+  guint n_shaken;
   GString *kernels;
   GHashTable *names; /* from a kernel and its launch to the widened one's name */
   guint widths;      /* the numbers of lanes in use, as bits */
@@ -161,8 +162,10 @@ widen_step(Program *program, const json_t *step)
 {
   const char *original = ks_json_get_text(step, "kernel");
   KsWideLaunch launch;
-  KsWidener given = {&program->ir, ks_ir_find_kernel(&program->ir, original), &launch,
-                     program->has_large_buffers};
+  KsWidener given = {&program->ir,     ks_ir_find_kernel(&program->ir, original),
+                     &launch,          program->has_large_buffers,
+                     program->shakes,  program->is_relaxed,
+                     program->n_shaken};
 
   if (given.kernel == NULL)
     return describe_obstacle(_("Clang does not find the kernel that the driver found"), 0);
@@ -185,6 +188,7 @@ widen_step(Program *program, const json_t *step)
     ks_widener_write_blocks(self);
     ks_widener_write_kernel(self, name, program->kernels);
     program->widths |= self->lanes;
+    program->n_shaken = self->n_shaken;
     program->may_skip_barrier |= self->may_skip_barrier;
   }
   if (self->obstacle != NULL)
@@ -257,6 +261,9 @@ ks_op_widen(const json_t *args, GError **error)
   g_autoptr(GError) cause = NULL;
   g_autofree char *folder = ks_json_dup_path(args, "folder");
   Program program = {.has_large_buffers = ks_json_get_bool(args, "large_buffers"),
+                     .shakes = ks_json_get_bool(args, "shaken"),
+                     .is_relaxed =
+                         strstr(ks_json_get_text(args, "options"), "-cl-fast-relaxed-math") != NULL,
                      .kernels = kernels,
                      .names = names};
   const json_t *steps = json_object_get(args, "steps"), *step;
@@ -279,6 +286,9 @@ ks_op_widen(const json_t *args, GError **error)
       return answer;
     json_array_append_new(widened, answer);
   }
+
+  if (program.shakes && program.n_shaken == 0)
+    return describe_obstacle("it rounds nothing", 0);
 
   g_autofree char *source = dup_whole_source(&program),
                   *options = dup_arithmetic_options(ks_json_get_text(args, "options"));

@@ -3,7 +3,8 @@
  * One work-item of it does a whole tile of the original's work, which is a work-group where the
  * kernel can tell. It goes through the tile a vector of neighbours at a time, and barriers only
  * change the order of that. So it is launched with one work-item a tile, in groups of one, and it
- * takes two more arguments: the ulong4 sizes of the work (with the number of axes) and of a tile.
+ * takes two more arguments: the ulong4 sizes of the work (with the number of axes) and of a tile
+ * (with the number of the shaking, or 0).
  */
 #pragma once
 
@@ -14,10 +15,10 @@ typedef struct {
 } KsWideLaunch;
 
 /* The worker's request, in a worker that loads no driver. It takes the "source", its "options" and
- * "folder", whether there are "large_buffers" of 2 GiB or more, and "steps" of {kernel, global,
- * local}. It gives either the "obstacle", with its "line" or 0; or a new "source" with its
- * "options", whether a work-item "may_skip_barrier", and "steps" of {kernel, axis, lanes,
- * keeps_groups, has_loops}. */
+ * "folder", whether there are "large_buffers" of 2 GiB or more, whether it is to be "shaken", and
+ * "steps" of {kernel, global, local}. It gives either the "obstacle", with its "line" or 0; or a
+ * new "source" with its "options", whether a work-item "may_skip_barrier", and "steps" of {kernel,
+ * axis, lanes, keeps_groups, has_loops}. */
 json_t *ks_op_widen(const json_t *args, GError **error);
 
 /* The line of its source at which the helpers end. */

@@ -99,5 +99,7 @@ INLINE F wide_pow(F x, F y, MASK mask)
   F got = (AS(I, x) < 0) & is_whole & ((whole & 1) != 0) ? -size : size;
   return is_rare(usual, mask) ? (usual ? got : pow(x, y)) : got;
 }
+
+INLINE F shake(F x, float ulps) { return (AS(I, x) & 255) != 0 ? x * (1 + ulps * (REAL)FOR_SIZE(FLT_EPSILON, DBL_EPSILON)) : x; }
 #undef REAL
 #undef BITS

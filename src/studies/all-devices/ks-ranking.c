@@ -1,4 +1,5 @@
 #include "studies/all-devices/ks-ranking.h"
+#include "model/result/ks-verdict.h"
 
 static int
 compare_speed(gconstpointer first, gconstpointer second)
@@ -20,7 +21,7 @@ ks_ranking_new(const KsResult *result, GPtrArray *failed)
   ranking->lead = result->device;
   ranking->result = ks_result_copy(result);
   g_ptr_array_set_size(ranking->result->buffers, 0);
-  ranking->changed_nothing = ks_result_has_notice(result, KS_NOTICE_NOTHING_CHANGED);
+  ranking->proves_nothing = ks_result_find_objection(result) != NULL;
   ranking->complete = !result->pending;
   ranking->timings = g_ptr_array_new_with_free_func((GDestroyNotify)ks_timing_unref);
   ranking->notes = g_ptr_array_new_with_free_func(g_free);
@@ -57,7 +58,7 @@ ks_ranking_free(KsRanking *ranking)
 gboolean
 ks_ranking_is_verified(const KsRanking *ranking, const KsTiming *timing)
 {
-  if (ranking->changed_nothing || ranking->misses_reference)
+  if (ranking->proves_nothing || ranking->misses_reference)
     return FALSE;
   ks_foreach (KsTiming, other, ranking->timings) {
     if ((timing == ranking->lead || timing == other) && other->comparisons->len > 0 &&

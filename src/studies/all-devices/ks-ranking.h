@@ -11,7 +11,7 @@ typedef struct {
   GPtrArray *timings; /* KsTiming, the lead among them: those with a time first, fastest first */
   GPtrArray *notes;   /* sentences: the run's warnings */
   gboolean misses_reference; /* the lead's outputs differ from the user's file */
-  gboolean changed_nothing;
+  gboolean proves_nothing;
   KsResult *result; /* without its buffers */
   gboolean complete;
 } KsRanking;

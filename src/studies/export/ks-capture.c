@@ -3,7 +3,6 @@
 #include "plan/ks-plan.h"
 #include "run/ks-build.h"
 #include "run/ks-execute.h"
-#include "run/ks-prepare.h"
 #include "studies/export/ks-c-text.h"
 
 static void
@@ -59,12 +58,9 @@ take_buffers(KsCapture *capture, const KsPrepared *prepared, GError **error)
   for (guint i = 0; i < prepared->plan->buffers->len; i++) {
     const KsPlanBuffer *planned = prepared->plan->buffers->pdata[i];
     KsArray *values = prepared->before->pdata[i];
-    KsCapturedBuffer *buffer = g_new0(KsCapturedBuffer, 1);
+    KsCapturedBuffer *buffer = capture->buffers->pdata[i];
 
-    buffer->planned = planned;
-    buffer->word = dup_unique_word(capture, planned->name);
     buffer->expected = ks_array_ref_if_set(prepared->outputs->bytes->pdata[i]);
-    g_ptr_array_add(capture->buffers, buffer);
     if (values != NULL && (buffer->input = ks_fill_to_device(planned, values, error)) == NULL)
       return FALSE;
     any_output |= buffer->expected != NULL;
@@ -96,7 +92,7 @@ take_warnings(KsCapture *capture, const KsResult *result)
   ks_foreach (KsComparison, comparison, result->comparisons) {
     capture->differs |= !comparison->matches;
     if (!comparison->matches)
-      g_ptr_array_add(capture->warnings, ks_comparison_describe(comparison));
+      g_ptr_array_add(capture->warnings, ks_comparison_describe_with_values(comparison));
   }
 }
 
@@ -111,17 +107,36 @@ ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **
   capture->warnings = g_ptr_array_new_with_free_func(g_free);
   once.purpose = KS_PURPOSE_CAPTURE;
 
-  g_autoptr(KsPrepared) prepared = ks_prepare(&once, cancellable, error);
-  if (prepared == NULL ||
+  if ((capture->prepared = ks_prepare(&once, cancellable, error)) == NULL ||
       (capture->source = ks_expand_includes(request->experiment, error)) == NULL ||
-      !check_self_contained(capture, cancellable, error) || !ks_execute(prepared, error))
+      !check_self_contained(capture, cancellable, error))
     return NULL;
 
+  if (capture->prepared->plan->slices > 1)
+    return ks_fail_null(error, KS_ERROR_PLAN,
+                        _("This kernel runs once for each slice of its data, which an exported "
+                          "project cannot do. Export it with one slice."));
+
+  ks_foreach (KsPlanBuffer, planned, capture->prepared->plan->buffers) {
+    KsCapturedBuffer buffer = {planned, dup_unique_word(capture, planned->name)};
+
+    g_ptr_array_add(capture->buffers, g_memdup2(&buffer, sizeof buffer));
+  }
+  return g_steal_pointer(&capture);
+}
+
+gboolean
+ks_capture_execute(KsCapture *capture, GError **error)
+{
+  g_autoptr(KsPrepared) prepared = g_steal_pointer(&capture->prepared);
+
+  if (!ks_execute(prepared, error))
+    return FALSE;
   take_warnings(capture, prepared->result);
   if (!take_buffers(capture, prepared, error))
-    return NULL;
+    return FALSE;
   capture->plan = g_steal_pointer(&prepared->plan);
-  return g_steal_pointer(&capture);
+  return TRUE;
 }
 
 void
@@ -129,6 +144,7 @@ ks_capture_free(KsCapture *capture)
 {
   g_ptr_array_unref(capture->buffers);
   g_ptr_array_unref(capture->warnings);
+  g_clear_pointer(&capture->prepared, ks_prepared_free);
   g_clear_pointer(&capture->plan, ks_plan_free);
   g_clear_pointer(&capture->source, ks_expanded_source_free);
   g_free(capture);

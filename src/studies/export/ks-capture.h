@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/ks-plan.h"
-#include "run/ks-run.h"
+#include "run/ks-prepare.h"
 #include "source/ks-include-expander.h"
 
 typedef struct {
@@ -18,10 +18,15 @@ typedef struct {
   GPtrArray *buffers;  /* KsCapturedBuffer, one for each of the plan's */
   GPtrArray *warnings; /* sentences */
   gboolean differs;    /* from one of the user's reference files */
+
+  /*< private >*/
+  KsPrepared *prepared; /* until it has executed */
 } KsCapture;
 
-/* Blocks. Fails if no buffer is an output, since there would be nothing to check. */
+/* Both block. The first only prepares, and gives the buffers their words. The second fails if no
+ * buffer is an output, since there would be nothing to check. */
 KsCapture *ks_capture_new(const KsRunRequest *request, GCancellable *cancellable, GError **error);
+gboolean ks_capture_execute(KsCapture *capture, GError **error);
 void ks_capture_free(KsCapture *capture);
 
 const char *ks_capture_get_word(const KsCapture *capture, const KsPlanBuffer *planned);

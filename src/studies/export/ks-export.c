@@ -1,10 +1,7 @@
 #include "studies/export/ks-export.h"
 
-#include "base/ks-paths.h"
-#include "model/experiment/ks-experiment-file.h"
-#include "studies/export/ks-project.h"
-
-#include <errno.h>
+#include "source/ks-originals.h"
+#include "studies/export/ks-project-write.h"
 
 gboolean
 ks_export_folder_has_files(const char *folder)
@@ -27,62 +24,24 @@ check_folder(const char *folder, gboolean replace, GError **error)
   return FALSE;
 }
 
+/* `replace` is about a folder that has files, and is no consent to this. */
 static gboolean
-check_originals(GPtrArray *files, const char *folder, const KsExperiment *experiment,
+check_originals(const KsCapture *capture, const char *folder, const KsExperiment *experiment,
                 GError **error)
 {
-  ks_foreach (KsProjectFile, file, files) {
-    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+  g_auto(GStrv) originals = ks_originals_list(experiment);
+  g_autoptr(GPtrArray) names = ks_project_list_names(capture);
 
-    if (ks_experiment_reads_file(experiment, path))
+  ks_foreach (char, name, names) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    if (ks_originals_contain(originals, path))
       return ks_fail(error, KS_ERROR_FILE,
                      _("The project would replace %s, which this experiment itself reads. Choose "
                        "another folder."),
-                     file->name);
+                     name);
   }
   return TRUE;
-}
-
-static gboolean
-write_file(const KsProjectFile *file, const char *folder, GError **error)
-{
-  g_autofree char *path = g_build_filename(folder, file->name, NULL);
-  g_autofree char *parent = g_path_get_dirname(path), *name = g_filename_display_name(parent);
-  gsize size = 0;
-  const char *contents = g_bytes_get_data(file->contents, &size);
-
-  if (g_mkdir_with_parents(parent, 0777) != 0) {
-    const char *cause = g_strerror(errno);
-
-    return ks_fail(error, KS_ERROR_FILE, _("The folder “%s” cannot be made (%s). Choose another."),
-                   name, cause);
-  }
-  return g_file_set_contents(path, contents, (gssize)size, error);
-}
-
-/* A folder that was empty is left empty by a failure. In any other, cancelling would leave parts
- * of two projects, so the writing goes on. */
-static gboolean
-write_files(GPtrArray *files, const char *folder, GCancellable *cancellable, GError **error)
-{
-  gboolean was_empty = !ks_export_folder_has_files(folder);
-  guint done = 0;
-
-  while (done < files->len &&
-         !((was_empty || done == 0) && g_cancellable_set_error_if_cancelled(cancellable, error)) &&
-         write_file(files->pdata[done], folder, error))
-    done++;
-  if (done == files->len)
-    return TRUE;
-
-  while (was_empty && done-- > 0) {
-    const char *name = ((KsProjectFile *)files->pdata[done])->name;
-    g_autofree char *top = g_strndup(name, strcspn(name, "/"));
-    g_autofree char *path = g_build_filename(folder, top, NULL);
-
-    ks_path_remove_tree(path);
-  }
-  return FALSE;
 }
 
 KsExport *
@@ -92,15 +51,16 @@ ks_export(const KsRunRequest *request, const char *folder, gboolean replace,
   if (!check_folder(folder, replace, error))
     return NULL;
 
+  g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
   g_autoptr(KsCapture) capture = ks_capture_new(request, cancellable, error);
-  if (capture == NULL)
+  if (capture == NULL || !check_originals(capture, absolute, request->experiment, error) ||
+      !ks_capture_execute(capture, error))
     return NULL;
 
   /* The folder is checked again, since a run can take minutes. */
   g_autoptr(GPtrArray) files = ks_project_make_files(capture);
   if (!check_folder(folder, replace, error) ||
-      !check_originals(files, folder, request->experiment, error) ||
-      !write_files(files, folder, cancellable, error))
+      !ks_project_write(files, absolute, cancellable, error))
     return NULL;
   return g_memdup2(&(KsExport){g_ptr_array_ref(capture->warnings), capture->differs},
                    sizeof(KsExport));

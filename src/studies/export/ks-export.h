@@ -11,8 +11,8 @@ typedef struct {
 /* Whether `folder` is there and holds anything. */
 gboolean ks_export_folder_has_files(const char *folder);
 
-/* Executes once on the request's device, then writes the project. Nothing is written if that
- * fails. With `replace`, files of the project's names give way and others stay; without it, a
+/* Executes once on the request's device, then writes the project. A failure leaves the folder
+ * as it was. With `replace`, files of the project's names give way and others stay; without it, a
  * folder that has files is G_IO_ERROR_NOT_EMPTY. The request's baselines play no part. */
 KsExport *ks_export(const KsRunRequest *request, const char *folder, gboolean replace,
                     GCancellable *cancellable, GError **error);

@@ -4,6 +4,13 @@
 #include "studies/export/ks-host-code.h"
 #include "studies/export/ks-templates.h"
 
+#define SOURCE_FILE "kernel.cl"
+#define MAIN_FILE "main.c"
+#define README_FILE "README.md"
+
+static const char *const fixed[] = {"CMakeLists.txt", "meson.build", "host.h",   "host.c",
+                                    "compare.c",      "device.c",    "support.c"};
+
 static void
 file_free(gpointer data)
 {
@@ -56,7 +63,7 @@ add_main(GPtrArray *files, const KsCapture *capture)
 
   ks_host_code_init(&code, capture);
   ks_c_append_numbers(tolerance, KS_FLOAT64, &capture->plan->tolerance, 1);
-  add_template(files, "main.c",
+  add_template(files, MAIN_FILE,
                (const char *[]){"TOLERANCE", tolerance->str, "DEVICE", device, "OPTIONS", options,
                                 "TABLES", code.tables->str, "OBJECTS", code.objects->str, "STEPS",
                                 code.steps->str, "CHECKS", code.checks->str, "RELEASES",
@@ -82,7 +89,7 @@ add_readme(GPtrArray *files, const KsCapture *capture)
       g_string_append_printf(rows, " `" KS_EXPECTED_FILE "`", buffer->word);
     g_string_append(rows, " |\n");
   }
-  add_template(files, "README.md",
+  add_template(files, README_FILE,
                (const char *[]){"KERNEL", kernel, "DEVICE", device, "BUFFERS", rows->str, NULL});
 }
 
@@ -106,10 +113,25 @@ make_source(const KsCapture *capture)
 }
 
 GPtrArray *
+ks_project_list_names(const KsCapture *capture)
+{
+  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+  ks_foreach (KsCapturedBuffer, buffer, capture->buffers) {
+    g_ptr_array_add(names, g_strdup_printf("data/" KS_INPUT_FILE, buffer->word));
+    g_ptr_array_add(names, g_strdup_printf("data/" KS_EXPECTED_FILE, buffer->word));
+  }
+  g_ptr_array_add(names, g_strdup(SOURCE_FILE));
+  g_ptr_array_add(names, g_strdup(MAIN_FILE));
+  g_ptr_array_add(names, g_strdup(README_FILE));
+  for (gsize i = 0; i < G_N_ELEMENTS(fixed); i++)
+    g_ptr_array_add(names, g_strdup(fixed[i]));
+  return names;
+}
+
+GPtrArray *
 ks_project_make_files(const KsCapture *capture)
 {
-  static const char *const fixed[] = {"CMakeLists.txt", "meson.build", "host.h",   "host.c",
-                                      "compare.c",      "device.c",    "support.c"};
   GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
 
   ks_foreach (KsCapturedBuffer, buffer, capture->buffers) {
@@ -120,7 +142,7 @@ ks_project_make_files(const KsCapture *capture)
       add_file(files, g_strdup_printf("data/" KS_EXPECTED_FILE, buffer->word),
                share_bytes(buffer->expected));
   }
-  add_file(files, g_strdup("kernel.cl"), make_source(capture));
+  add_file(files, g_strdup(SOURCE_FILE), make_source(capture));
   for (gsize i = 0; i < G_N_ELEMENTS(fixed); i++)
     add_template(files, fixed[i], (const char *[]){NULL});
   add_main(files, capture);

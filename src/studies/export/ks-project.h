@@ -8,5 +8,8 @@ typedef struct {
   GBytes *contents;
 } KsProjectFile;
 
+/* Every name that the project may use, before the capture has executed. */
+GPtrArray *ks_project_list_names(const KsCapture *capture);
+
 /* A list of KsProjectFile. */
 GPtrArray *ks_project_make_files(const KsCapture *capture);

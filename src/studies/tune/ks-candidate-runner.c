@@ -93,7 +93,7 @@ find_difference(const KsCandidateRunner *runner, const KsPlan *plan, GPtrArray *
       continue;
 
     KsComparison *comparison = ks_compare_buffer(plan->buffers->pdata[i], actual, expected,
-                                                 runner->first->plan->tolerance);
+                                                 runner->first->plan->tolerance, NULL);
     char *difference = comparison->matches ? NULL : ks_comparison_describe(comparison);
     ks_comparison_free(comparison);
     if (difference != NULL)

@@ -85,7 +85,8 @@ ks_search_space_add_steps(GPtrArray *tunables, const KsExperiment *experiment, c
     const KsKernel *kernel = ((KsPlanStep *)plan->steps->pdata[i])->kernel;
     const char *local = ((KsStep *)experiment->steps->pdata[i])->local;
 
-    if (local[strspn(local, G_CSET_DIGITS ",x× \t")] != '\0')
+    /* Numbers that are only held to the device's limit are as free as plain ones. */
+    if (!g_regex_match_simple("^(?:[\\d,x× \t()/]|min|ceil|device\\.group)*$", local, 0, 0))
       g_ptr_array_add(notes, g_strdup_printf(_("The local size of %s is “%s”, so it changes only "
                                                "with the values that it names."),
                                              kernel->name, local));

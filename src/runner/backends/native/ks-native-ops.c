@@ -13,6 +13,7 @@ static struct {
   const KsNative *native;
   KsNativeJob job;
   KsArray *arrays[3];
+  gsize slices[3]; /* of each; the job is for the first */
   double timeout;
 } session;
 
@@ -42,7 +43,8 @@ open_buffer(const json_t *buffer, gboolean is_output, KsNativeArray *plane, GErr
   if (array != NULL)
     *plane = (KsNativeArray){array->data, (int)ks_json_get_int(buffer, "width"),
                              (int)ks_json_get_int(buffer, "height"),
-                             (int)ks_json_get_int(buffer, "depth"), array->count};
+                             (int)ks_json_get_int(buffer, "depth"),
+                             array->count / MAX(ks_json_get_int(buffer, "slices"), 1)};
   return array;
 }
 
@@ -59,11 +61,28 @@ bind(const json_t *args, GError **error)
                                     i == 0 ? &session.job.out : &session.job.in[i - 1], error);
     if (session.arrays[i] == NULL)
       return FALSE;
+    session.slices[i] = ks_json_get_int(json_object_get(buffers, names[i]), "slices");
   }
   for (guint i = 0; i < G_N_ELEMENTS(native->values) && native->values[i] != NULL; i++) {
     session.job.values[i] = ks_json_get_number(values, native->values[i]);
     if (isnan(session.job.values[i]))
       return fail_to_fit(error);
+  }
+  return TRUE;
+}
+
+static gboolean
+run_slices(void)
+{
+  KsNativeArray *planes[] = {&session.job.out, &session.job.in[0], &session.job.in[1]};
+
+  for (gsize slice = 0; slice < MAX(session.slices[0], 1); slice++) {
+    for (guint i = 0; i < G_N_ELEMENTS(planes); i++) {
+      if (session.slices[i] > 1)
+        planes[i]->data = (gpointer)((float *)session.arrays[i]->data + slice * planes[i]->count);
+    }
+    if (!session.native->run(&session.job))
+      return FALSE;
   }
   return TRUE;
 }
@@ -99,7 +118,7 @@ ks_op_execute_native(const json_t *args, GError **error)
   double start = ks_now();
 #pragma omp parallel reduction(+ : threads)
   threads++;
-  if (!session.native->run(&session.job)) {
+  if (!run_slices()) {
     fail_to_fit(error);
     return NULL;
   }
@@ -116,7 +135,7 @@ take_sample(json_t *sample, GError **error)
 {
   double start = ks_now();
 
-  session.native->run(&session.job);
+  run_slices();
 
   g_autoptr(json_t) seconds = json_real(ks_now() - start);
   json_object_set(sample, "kernel", seconds);

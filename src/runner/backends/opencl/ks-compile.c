@@ -1,4 +1,5 @@
 /* The "build" request: open the device, compile, and describe the kernels. */
+#include "base/ks-shortage.h"
 #include "ipc/ks-channel.h"
 #include "ipc/ks-worker.h"
 #include "runner/backends/opencl/ks-build-log.h"
@@ -54,6 +55,8 @@ ks_session_open(const json_t *address, GError **error)
   if (status == CL_SUCCESS)
     ks_session.queue = ks_cl.CreateCommandQueue(ks_session.context, ks_session.device,
                                                 CL_QUEUE_PROFILING_ENABLE, &status);
+  if (ks_cl_lacks_memory(status))
+    return ks_shortage_fail_memory(ks_cl_error_name(status), error);
   return status == CL_SUCCESS ||
          ks_fail(error, KS_ERROR_OPENCL,
                  _("The device could not be opened (%s). Another program may be using all of it; "
@@ -122,6 +125,22 @@ describe_abilities(void)
                    "images", images != CL_FALSE);
 }
 
+/* FALSE if the build failed for a reason that is not in the source or its options. Drivers have
+ * many statuses for a bad source, so an error in the log counts as one too. */
+static gboolean
+check_compiler(cl_int status, const char *log, GError **error)
+{
+  if (ks_cl_lacks_memory(status))
+    return ks_shortage_fail_memory(ks_cl_error_name(status), error);
+  if (status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE ||
+      status == CL_INVALID_BUILD_OPTIONS || strstr(log, "error") != NULL)
+    return TRUE;
+  return ks_fail(error, KS_ERROR_OPENCL,
+                 _("The driver could not run its compiler (%s, %d). Run again, or choose another "
+                   "device."),
+                 ks_cl_error_name(status), status);
+}
+
 json_t *
 ks_op_build(const json_t *args, GError **error)
 {
@@ -148,10 +167,10 @@ ks_op_build(const json_t *args, GError **error)
                                    ks_json_get_text(args, "options"), NULL);
   ks_session.program = ks_session_compile("", &status);
   double built = ks_now();
-  if (ks_session.program == NULL && !ks_cl_check(status, "clCreateProgramWithSource", error))
+  g_autofree char *log = ks_session.program != NULL ? read_log(ks_session.program) : g_strdup("");
+  if (!check_compiler(status, log, error))
     return NULL;
 
-  g_autofree char *log = read_log(ks_session.program);
   program->built = status == CL_SUCCESS;
   ks_build_log_parse(program, log, ks_cl_error_name(status));
   if (program->built && !ks_json_get_bool(args, "skips_signatures") && !ks_reflect(program, error))

@@ -1,14 +1,13 @@
 /* The "execute" request: the first run. It is timed, checked against the guards, and shows which
  * buffers the kernels write. Only what a host program would also do is charged to it. */
 #include "ipc/ks-channel.h"
+#include "ipc/ks-worker.h"
 #include "runner/backends/opencl/ks-launch.h"
 #include "runner/backends/opencl/ks-memory.h"
 #include "runner/backends/opencl/ks-runner.h"
 #include "runner/backends/opencl/ks-session.h"
 #include "runner/backends/opencl/ks-swaps.h"
-
-/* For the copies after the kernel, which the user's time limit does not cover. */
-#define DOWNLOAD_TIMEOUT 300.0
+#include "runner/ks-sampling.h"
 
 typedef struct {
   double pinning, execution;
@@ -35,6 +34,7 @@ set_up(const json_t *args, Bill *bill, GError **error)
   g_clear_pointer(&ks_session.launches, g_ptr_array_unref);
   ks_session.launches = g_ptr_array_new_with_free_func((GDestroyNotify)ks_launch_free);
   ks_session.repeat = ks_json_get_int(args, "repeat");
+  ks_session.slices = MAX(ks_json_get_int(args, "slices"), 1);
   ks_session.timeout = ks_json_get_number(args, "timeout");
 
   double start = ks_now();
@@ -123,16 +123,28 @@ describe_output(const KsMemory *memory, KsArray *kept)
   return memory->storage != NULL ? json_integer(memory->storage_index) : ks_channel_lend(kept);
 }
 
+/* A kernel may have wrecked its runtime, which then never answers. So the parent's clock keeps
+ * running, with room for the bytes that are about to be copied. */
+static void
+announce_copy(guint64 bytes)
+{
+  ks_channel_emit(
+      json_pack("{sb sf}", "copying", TRUE, "timeout",
+                MAX(ks_session.timeout, KS_ANSWER_SECONDS) + ks_allow_for_copying(bytes)));
+}
+
 static json_t *
 collect(Bill *bill, GError **error)
 {
   g_autoptr(json_t) buffers = json_array();
 
+  announce_copy(0);
+  if (!ks_memories_check_guards(error))
+    return NULL;
   ks_foreach (KsMemory, memory, ks_session.memories) {
     g_autoptr(KsArray) kept = NULL;
 
-    if (!ks_memory_check_guards(memory, error))
-      return NULL;
+    announce_copy(memory->bytes);
     if (memory->read_only && !ks_memory_is_downloaded(memory))
       settle_role(memory);
     else if (!download(memory, bill, &kept, error))
@@ -156,12 +168,8 @@ ks_op_execute(const json_t *args, GError **error)
     if (!upload(memory, &bill, error))
       return NULL;
   }
-  /* Oclgrind runs a kernel inside the call that should only start it. */
-  if (ks_session.is_simulated)
-    ks_channel_emit(json_pack("{sf}", "timeout", ks_session.timeout));
-  if (!ks_launch_all(!ks_session.is_simulated, &execution, error))
+  if (!ks_launch_all(TRUE, &execution, error))
     return NULL;
-  ks_channel_emit(json_pack("{sf}", "timeout", DOWNLOAD_TIMEOUT));
   ks_session.first_kernel_time = execution.kernel;
   bill.execution += execution.wall;
 

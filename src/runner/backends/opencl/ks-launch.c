@@ -1,18 +1,20 @@
 #include "runner/backends/opencl/ks-launch.h"
 
-#include "ipc/ks-channel.h"
+#include "runner/backends/opencl/ks-clock.h"
 #include "runner/backends/opencl/ks-image.h"
 #include "runner/backends/opencl/ks-memory.h"
 #include "runner/backends/opencl/ks-reflect.h"
 #include "runner/backends/opencl/ks-session.h"
+#include "runner/backends/opencl/ks-slices.h"
+#include "runner/backends/opencl/ks-start.h"
 #include "runner/backends/opencl/ks-swaps.h"
 
-#define POLL_MICROSECONDS 200
+#define NVIDIA_BAD_ACCESS (-9999)
 
-/* An argument that differs between rounds. */
+/* An argument that differs between rounds or slices. */
 typedef struct {
   cl_uint index;
-  const KsMemory *memory; /* a buffer that swaps */
+  const KsMemory *memory; /* a buffer that swaps, or has slices */
   guchar *by_round;       /* or its values, each of `size` bytes */
   gsize size;
   gboolean is_local; /* the values are sizes */
@@ -30,7 +32,7 @@ set_arg(cl_kernel kernel, cl_uint index, const json_t *arg)
   if (json_object_get(arg, "buffer") != NULL) {
     const KsMemory *memory = ks_session.memories->pdata[ks_json_get_int(arg, "buffer")];
 
-    return ks_cl.SetKernelArg(kernel, index, sizeof(cl_mem), &memory->handle);
+    return ks_cl.SetKernelArg(kernel, index, sizeof(cl_mem), ks_slices_get_handle(memory, 0));
   }
   if (json_object_get(arg, "sampler") != NULL)
     return ks_image_set_sampler(kernel, index, ks_json_get_text(arg, "sampler"));
@@ -61,7 +63,8 @@ note_if_changing(KsLaunch *launch, cl_uint index, const json_t *arg)
   changing.size = ks_json_get_int(arg, "round_bytes");
   if (json_object_get(arg, "buffer") != NULL)
     changing.memory = ks_session.memories->pdata[ks_json_get_int(arg, "buffer")];
-  if (changing.by_round != NULL || (changing.memory != NULL && changing.memory->takes != NULL))
+  if (changing.by_round != NULL ||
+      (changing.memory != NULL && (changing.memory->takes != NULL || changing.memory->slices > 1)))
     g_array_append_val(launch->changing, changing);
 }
 
@@ -119,6 +122,15 @@ ks_launch_free(KsLaunch *launch)
   g_free(launch);
 }
 
+/* What drivers say, at any later call, of a kernel that they had to stop. */
+static gboolean
+tells_of_stopped_kernel(cl_int status)
+{
+  return ks_session.has_launched &&
+         (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE ||
+          status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || status == NVIDIA_BAD_ACCESS);
+}
+
 gboolean
 ks_launch_finish(cl_int status, GError **error)
 {
@@ -126,23 +138,26 @@ ks_launch_finish(cl_int status, GError **error)
     status = ks_cl.Finish(ks_session.queue);
   if (status == CL_SUCCESS)
     return TRUE;
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+  if (tells_of_stopped_kernel(status))
+    return ks_fail(error, KS_ERROR_CRASHED, "%s, %d", ks_cl_error_name(status), status);
+  if (ks_cl_lacks_memory(status) || status == CL_OUT_OF_RESOURCES)
     return ks_fail(error, KS_ERROR_MEMORY,
                    _("The device ran out of memory (%s). Close other programs that use it, or use "
                      "smaller data."),
                    ks_cl_error_name(status));
-  return ks_fail(
-      error, KS_ERROR_OVERRUN,
-      _("The kernel crashed on the device (%s, %d). The usual cause is reading or writing out of "
-        "bounds: check its indices, the buffers’ sizes and the global size."),
-      ks_cl_error_name(status), status);
+  return ks_fail(error, KS_ERROR_OPENCL,
+                 _("The driver failed (%s, %d). The device may have been reset or removed: run "
+                   "again, or choose another device."),
+                 ks_cl_error_name(status), status);
 }
 
 static gboolean
 fail_launch(const KsLaunch *launch, cl_int status, GError **error)
 {
+  gboolean is_devices = ks_cl_lacks_memory(status) || status == CL_DEVICE_NOT_AVAILABLE;
+
   /* An earlier launch's fault surfaces at the next call. */
-  if (!ks_launch_finish(status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? status : CL_SUCCESS, error))
+  if (!ks_launch_finish(is_devices ? status : CL_SUCCESS, error))
     return FALSE;
   return ks_fail(error, KS_ERROR_OPENCL,
                  _("The driver refused to launch %s (%s). Try a smaller local size, or less local "
@@ -150,62 +165,53 @@ fail_launch(const KsLaunch *launch, cl_int status, GError **error)
                  launch->name, ks_cl_error_name(status));
 }
 
-/* PoCL compiles again at a kernel's first launch, which is no part of the execution. GPU drivers
- * don't, and some never report a kernel as running. */
-static void
-announce_start(cl_event first)
-{
-  cl_int state = CL_QUEUED;
-
-  ks_cl.Flush(ks_session.queue);
-  while (ks_session.is_cpu &&
-         ks_cl.GetEventInfo(first, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) ==
-             CL_SUCCESS &&
-         state > CL_RUNNING)
-    g_usleep(POLL_MICROSECONDS);
-  ks_channel_emit(json_pack("{sb sf}", "executing", TRUE, "timeout", ks_session.timeout));
-}
-
 static gboolean
 add_event_times(const GArray *queue, KsExecution *execution, GError **error)
 {
+  g_autofree KsStamps *stamps = g_new(KsStamps, queue->len);
+
   execution->kernel = execution->longest = 0;
   ks_foreach (KsLaunch, launch, ks_session.launches)
     launch->seconds = 0;
 
   for (guint i = 0; i < queue->len; i++) {
-    KsLaunch *launch = g_array_index(queue, Queued, i).launch;
-    cl_event event = g_array_index(queue, Queued, i).event;
-    cl_ulong start = 0, end = 0;
-    cl_int status =
-        ks_cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    const Queued *queued = &g_array_index(queue, Queued, i);
+    cl_int status = ks_clock_read(queued->event, &stamps[i]);
 
-    if (status == CL_SUCCESS)
-      status = ks_cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
     if (status != CL_SUCCESS)
       return ks_launch_finish(status, error);
 
-    double seconds = (double)(end - start) * 1e-9;
-    launch->seconds += seconds;
+    double seconds = ks_stamps_get_seconds(&stamps[i]);
+    queued->launch->seconds += seconds;
     execution->kernel += seconds;
     execution->longest = MAX(execution->longest, seconds);
-    ks_cl.ReleaseEvent(event);
+    ks_cl.ReleaseEvent(queued->event);
+  }
+
+  execution->by_wall_clock = !ks_clock_check(stamps, queue->len, execution->wall);
+  if (execution->by_wall_clock) {
+    execution->kernel = execution->wall;
+    execution->longest = execution->wall / MAX(ks_session.repeat, 1);
   }
   return TRUE;
 }
 
 static cl_int
-set_changing_arg(cl_kernel kernel, const ChangingArg *arg, gsize round)
+set_changing_arg(cl_kernel kernel, const ChangingArg *arg, gsize round, gsize slice)
 {
-  if (arg->by_round == NULL)
-    return ks_cl.SetKernelArg(kernel, arg->index, sizeof(cl_mem), &arg->memory->handle);
+  cl_int status = arg->memory != NULL ? ks_slices_enter(arg->memory, slice) : CL_SUCCESS;
+
+  if (arg->memory != NULL)
+    return status == CL_SUCCESS ? ks_cl.SetKernelArg(kernel, arg->index, sizeof(cl_mem),
+                                                     ks_slices_get_handle(arg->memory, slice))
+                                : status;
   if (arg->is_local)
     return ks_cl.SetKernelArg(kernel, arg->index, ((const guint64 *)arg->by_round)[round], NULL);
   return ks_cl.SetKernelArg(kernel, arg->index, arg->size, arg->by_round + round * arg->size);
 }
 
 static cl_int
-prepare_round(KsLaunch *launch, gsize round)
+prepare_launch(KsLaunch *launch, gsize round, gsize slice)
 {
   cl_int status = CL_SUCCESS;
 
@@ -214,15 +220,16 @@ prepare_round(KsLaunch *launch, gsize round)
     memcpy(launch->local, launch->by_round + 6 * round + 3, sizeof launch->local);
   }
   for (guint i = 0; i < launch->changing->len && status == CL_SUCCESS; i++)
-    status =
-        set_changing_arg(launch->kernel, &g_array_index(launch->changing, ChangingArg, i), round);
+    status = set_changing_arg(launch->kernel, &g_array_index(launch->changing, ChangingArg, i),
+                              round, slice);
   return status;
 }
 
 static cl_int
-enqueue_tiles(const KsLaunch *launch, cl_event *event)
+enqueue_tiles(const KsLaunch *launch, const cl_event *gate, cl_event *event)
 {
-  guint64 work[4] = {1, 1, 1, launch->n_axes}, local[3] = {0}, tile[4] = {0};
+  guint64 work[4] = {1, 1, 1, launch->n_axes}, local[3] = {0},
+          tile[4] = {[3] = launch->tiling.shaking};
   size_t n_tiles[3];
 
   for (guint axis = 0; axis < launch->n_axes; axis++) {
@@ -238,37 +245,53 @@ enqueue_tiles(const KsLaunch *launch, cl_event *event)
     status = ks_cl.SetKernelArg(launch->kernel, launch->n_args + 1, sizeof tile, tile);
   if (status == CL_SUCCESS)
     status = ks_cl.EnqueueNDRangeKernel(ks_session.queue, launch->kernel, 3, NULL, n_tiles,
-                                        (size_t[]){1, 1, 1}, 0, NULL, event);
+                                        (size_t[]){1, 1, 1}, gate != NULL, gate, event);
   return status;
 }
 
 static cl_int
-enqueue(const KsLaunch *launch, cl_event *event)
+enqueue(const KsLaunch *launch, const cl_event *gate, cl_event *event)
 {
   if (launch->tiling.lanes > 0)
-    return enqueue_tiles(launch, event);
+    return enqueue_tiles(launch, gate, event);
   return ks_cl.EnqueueNDRangeKernel(ks_session.queue, launch->kernel, launch->n_axes, NULL,
-                                    launch->global, launch->local[0] > 0 ? launch->local : NULL, 0,
-                                    NULL, event);
+                                    launch->global, launch->local[0] > 0 ? launch->local : NULL,
+                                    gate != NULL, gate, event);
+}
+
+static cl_int
+enqueue_slice(KsLaunch *launch, guint round, gsize slice, gboolean announce, GArray *queue)
+{
+  Queued queued = {launch};
+  cl_event gate = announce && queue->len == 0 ? ks_start_hold() : NULL;
+  cl_int status = prepare_launch(launch, round, slice);
+
+  if (status == CL_SUCCESS)
+    status = enqueue(launch, gate != NULL ? &gate : NULL, &queued.event);
+  ks_start_release(gate, status == CL_SUCCESS ? queued.event : NULL);
+  if (status != CL_SUCCESS)
+    return status;
+
+  ks_session.has_launched = TRUE;
+  g_array_append_val(queue, queued);
+  for (guint i = 0; i < launch->changing->len && status == CL_SUCCESS; i++) {
+    const KsMemory *memory = g_array_index(launch->changing, ChangingArg, i).memory;
+
+    status = memory != NULL ? ks_slices_leave(memory, slice) : CL_SUCCESS;
+  }
+  return status;
 }
 
 static gboolean
 enqueue_steps(KsWhen when, guint round, gboolean announce, GArray *queue, GError **error)
 {
   ks_foreach (KsLaunch, launch, ks_session.launches) {
-    Queued queued = {launch};
+    for (gsize slice = 0; launch->when == when && slice < ks_session.slices; slice++) {
+      cl_int status = enqueue_slice(launch, round, slice, announce, queue);
 
-    if (launch->when != when)
-      continue;
-
-    cl_int status = prepare_round(launch, round);
-    if (status == CL_SUCCESS)
-      status = enqueue(launch, &queued.event);
-    if (status != CL_SUCCESS)
-      return fail_launch(launch, status, error);
-    g_array_append_val(queue, queued);
-    if (announce && queue->len == 1)
-      announce_start(queued.event);
+      if (status != CL_SUCCESS)
+        return fail_launch(launch, status, error);
+    }
   }
   return TRUE;
 }

@@ -1,9 +1,12 @@
 #include "runner/backends/opencl/ks-memory.h"
 
+#include "base/ks-shortage.h"
 #include "base/ks-text.h"
 #include "ipc/ks-channel.h"
 #include "runner/backends/opencl/ks-image.h"
+#include "runner/backends/opencl/ks-launch.h"
 #include "runner/backends/opencl/ks-session.h"
+#include "runner/backends/opencl/ks-slices.h"
 
 /* Several rows of a large picture, and a multiple of every device's alignment. */
 #define GUARD_BYTES KS_SHARED_MARGIN
@@ -82,8 +85,10 @@ check_allocation(const KsMemory *memory, cl_int status, GError **error)
 {
   g_autofree char *size = ks_format_bytes(memory->bytes);
 
-  return status == CL_SUCCESS ||
-         ks_fail(error, KS_ERROR_MEMORY,
+  if (!ks_cl_lacks_memory(status) && status != CL_OUT_OF_RESOURCES &&
+      status != CL_INVALID_BUFFER_SIZE && status != CL_MAP_FAILURE)
+    return ks_cl_check(status, "clCreateBuffer", error);
+  return ks_fail(error, KS_ERROR_MEMORY,
                  _("There is not enough free memory for %s, which needs %s (%s). Close other "
                    "programs that use the device, or use smaller data."),
                  memory->name, size, ks_cl_error_name(status));
@@ -132,6 +137,7 @@ ks_memory_new(const json_t *description, GError **error)
   memory->bytes = ks_json_get_int(description, "bytes");
   memory->element = MAX(ks_json_get_int(description, "element"), 1);
   memory->read_only = ks_json_get_bool(description, "read_only");
+  memory->slices = MAX(ks_json_get_int(description, "slices"), 1);
   memory->guard_seed = g_random_int();
   ks_role_parse(ks_json_get_text(description, "role"), &memory->role);
   if (data != NULL && (memory->initial = ks_array_from_json(data, error)) == NULL)
@@ -139,8 +145,19 @@ ks_memory_new(const json_t *description, GError **error)
 
   if (json_object_get(description, "storage") != NULL && !open_storage(memory, description, error))
     return NULL;
-  if (json_object_get(description, "image") != NULL)
-    return create_image(memory, json_object_get(description, "image"), error) ? memory : NULL;
+  /* A CPU runtime takes the memory later, and aborts or is killed if there is none. */
+  if (ks_session.is_cpu && memory->storage == NULL &&
+      !ks_shortage_check_memory(memory->bytes, error))
+    return NULL;
+
+  const json_t *image = json_object_get(description, "image");
+  cl_int status = CL_SUCCESS;
+  if (image != NULL && memory->slices == 1)
+    return create_image(memory, image, error) ? memory : NULL;
+  if (image != NULL)
+    memory->slice_image = ks_image_create(image, NULL, memory->slice_region, &status);
+  if (image != NULL && !ks_image_check(image, memory->name, status, error))
+    return NULL;
 
   /* __constant memory cannot be written, and is too small to spare the room. A simulator would
    * take the guards for part of the buffer. */
@@ -150,7 +167,11 @@ ks_memory_new(const json_t *description, GError **error)
       !(memory->read_only && ks_json_get_bool(description, "constant")) &&
       memory->bytes + 2 * GUARD_BYTES <= largest)
     memory->guard = GUARD_BYTES;
-  return check_allocation(memory, allocate(memory), error) ? memory : NULL;
+  if (status == CL_SUCCESS)
+    status = allocate(memory);
+  if (status == CL_SUCCESS)
+    status = ks_slices_divide(memory);
+  return check_allocation(memory, status, error) ? memory : NULL;
 }
 
 gboolean
@@ -264,7 +285,6 @@ fail_overrun(const KsMemory *memory, gint64 offset, GError **error)
       "%" G_GINT64_FORMAT, offset >= 0 ? offset / size : (offset - size + 1) / size);
   g_autofree char *count = g_strdup_printf("%" G_GSIZE_FORMAT, memory->bytes / memory->element);
 
-  ks_channel_emit(json_pack("{sb}", "guard_touched", TRUE));
   if (offset < 0)
     return ks_fail(
         error, KS_ERROR_OVERRUN,
@@ -277,8 +297,58 @@ fail_overrun(const KsMemory *memory, gint64 offset, GError **error)
       memory->name, memory->name, index, count);
 }
 
-gboolean
-ks_memory_check_guards(const KsMemory *memory, GError **error)
+static gboolean
+fail_far_overrun(GError **error)
+{
+  g_autoptr(GString) names = g_string_new(NULL);
+
+  ks_foreach (KsMemory, memory, ks_session.memories) {
+    if (!memory->read_only && !ks_memory_is_image(memory))
+      g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", memory->name);
+  }
+  if (names->len == 0)
+    return ks_fail(error, KS_ERROR_OVERRUN,
+                   _("The kernel wrote out of bounds. Check its indices."));
+  return ks_fail(error, KS_ERROR_OVERRUN,
+                 _("The kernel wrote far out of bounds, beside another buffer. Check the global "
+                   "size, and its indices into %s."),
+                 names->str);
+}
+
+/* The buffer through which kernels write to this one's device memory, or NULL. */
+static const KsMemory *
+find_writer(const KsMemory *memory)
+{
+  const KsMemory *other = memory;
+
+  while (other->read_only) {
+    other = other->takes;
+    if (other == NULL || other == memory)
+      return NULL;
+  }
+  return other;
+}
+
+/* A write into a guard. */
+typedef struct {
+  gboolean found;
+  const KsMemory *writer; /* NULL if only guards of buffers that are never written show one */
+  gint64 offset;
+  gsize rank; /* the lowest is nearest to its buffer, and so likeliest to be that one's own */
+} Stray;
+
+static void
+note_stray(Stray *nearest, const KsMemory *memory, gint64 offset, gsize rank)
+{
+  const KsMemory *writer = find_writer(memory);
+
+  nearest->found = TRUE;
+  if (writer != NULL && (nearest->writer == NULL || rank < nearest->rank))
+    *nearest = (Stray){TRUE, writer, offset, rank};
+}
+
+static cl_int
+search_guards(const KsMemory *memory, Stray *nearest)
 {
   gsize guard = memory->guard;
   g_autofree guint8 *pattern = make_pattern(memory), *found = g_malloc(2 * guard);
@@ -288,15 +358,36 @@ ks_memory_check_guards(const KsMemory *memory, GError **error)
                                             side * (guard + memory->bytes), guard,
                                             found + side * guard, 0, NULL, NULL);
 
-    if (!ks_cl_check(status, "clEnqueueReadBuffer", error))
-      return FALSE;
+    if (status != CL_SUCCESS)
+      return status;
   }
-  /* Outwards from the buffer, so that the nearest stray write is the one named. */
   for (gsize i = 0; i < guard; i++) {
-    if (found[guard + i] != pattern[guard + i])
-      return fail_overrun(memory, (gint64)(memory->bytes + i), error);
-    if (found[guard - 1 - i] != pattern[guard - 1 - i])
-      return fail_overrun(memory, -1 - (gint64)i, error);
+    gboolean is_after = found[guard + i] != pattern[guard + i];
+
+    if (is_after || found[guard - 1 - i] != pattern[guard - 1 - i]) {
+      note_stray(nearest, memory, is_after ? (gint64)(memory->bytes + i) : -1 - (gint64)i,
+                 2 * i + !is_after);
+      break;
+    }
   }
-  return TRUE;
+  return CL_SUCCESS;
+}
+
+gboolean
+ks_memories_check_guards(GError **error)
+{
+  Stray nearest = {0};
+  cl_int status = CL_SUCCESS;
+
+  ks_foreach (KsMemory, memory, ks_session.memories) {
+    /* A runtime that the write has damaged may not survive the next call. */
+    if (status == CL_SUCCESS && (nearest.writer == NULL || nearest.rank > 0))
+      status = search_guards(memory, &nearest);
+  }
+  if (!nearest.found)
+    return ks_launch_finish(status, error);
+
+  ks_channel_emit(json_pack("{sb}", "guard_touched", TRUE));
+  return nearest.writer != NULL ? fail_overrun(nearest.writer, nearest.offset, error)
+                                : fail_far_overrun(error);
 }

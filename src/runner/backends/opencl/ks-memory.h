@@ -26,6 +26,11 @@ typedef struct KsMemory {
   gsize guard;
   guint32 guard_seed;
 
+  gsize slices; /* see ks-slices.h; 1 if it has none, and then no parts */
+  cl_mem *parts;
+  cl_mem slice_image;
+  size_t slice_region[3];
+
   size_t region[3]; /* of an image; otherwise zeros */
   gpointer zeros;   /* what restores an image that has no contents */
 
@@ -59,5 +64,5 @@ cl_int ks_memory_restore(KsMemory *memory);
 /* Whether `host` holds something other than the initial contents. */
 gboolean ks_memory_differs(const KsMemory *memory, gconstpointer host);
 
-/* Fails with KS_ERROR_OVERRUN, naming the element, if a kernel wrote into a guard. */
-gboolean ks_memory_check_guards(const KsMemory *memory, GError **error);
+/* Fails with KS_ERROR_OVERRUN if a kernel wrote into a guard of any of the session's buffers. */
+gboolean ks_memories_check_guards(GError **error);

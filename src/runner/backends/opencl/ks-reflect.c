@@ -2,8 +2,6 @@
 
 #include "runner/backends/opencl/ks-session.h"
 #include "runner/backends/opencl/ks-types.h"
-#include "source/scan/ks-index-hints.h"
-#include "source/scan/ks-source-scan.h"
 
 #define NAME_SIZE 1024
 
@@ -15,27 +13,8 @@ source_spelling(const char *name)
              : name;
 }
 
-/* Calls on the image itself tell best; else any in the kernel, whose helpers rename it; else those
- * that a macro option names. Failing all three, any format may be right. */
-static void
-guess_pixel_types(KsParam *param, const char *code)
-{
-  static const struct {
-    const char *suffix;
-    KsDtype dtype;
-  } kinds[] = {{"f|h", KS_FLOAT32}, {"ui", KS_UINT32}, {"i", KS_INT32}};
-
-  for (guint clue = 0; param->fields->len == 0; clue++) {
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-      if (clue == 3 || ks_code_accesses_image(clue == 2 ? ks_session.options : code,
-                                              clue == 0 ? param->name : "", kinds[i].suffix))
-        ks_param_add_field(param, "", kinds[i].dtype, 1, 0);
-    }
-  }
-}
-
 static gboolean
-reflect_image(KsParam *param, cl_kernel handle, cl_uint index, const char *code)
+reflect_image(KsParam *param, cl_kernel handle, cl_uint index)
 {
   static const char *const types[] = {"image1d_t", "image2d_t", "image3d_t", "image2d_array_t"};
   cl_kernel_arg_access_qualifier access = 0;
@@ -52,7 +31,10 @@ reflect_image(KsParam *param, cl_kernel handle, cl_uint index, const char *code)
   param->image_axes = MIN(i + 1, 3);
   param->write_only = access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
   param->read_only = !param->write_only && access != CL_KERNEL_ARG_ACCESS_READ_WRITE;
-  guess_pixel_types(param, code);
+  /* Until the kernel has been read, any format may be right. */
+  ks_param_add_field(param, "", KS_FLOAT32, 1, 0);
+  ks_param_add_field(param, "", KS_UINT32, 1, 0);
+  ks_param_add_field(param, "", KS_INT32, 1, 0);
   return TRUE;
 }
 
@@ -67,7 +49,7 @@ dup_plain_type(const char *type)
 }
 
 static gboolean
-reflect_param(KsKernel *kernel, cl_kernel handle, cl_uint index, const char *code, GError **error)
+reflect_param(KsKernel *kernel, cl_kernel handle, cl_uint index, GError **error)
 {
   char name[NAME_SIZE] = "", type[NAME_SIZE] = "";
   cl_kernel_arg_address_qualifier space = 0;
@@ -94,7 +76,7 @@ reflect_param(KsKernel *kernel, cl_kernel handle, cl_uint index, const char *cod
     param->kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? KS_PARAM_LOCAL : KS_PARAM_BUFFER;
   else if (g_str_has_suffix(type, "sampler_t"))
     param->kind = KS_PARAM_SAMPLER;
-  else if (reflect_image(param, handle, index, code))
+  else if (reflect_image(param, handle, index))
     param->kind = KS_PARAM_IMAGE;
   else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
     param->kind = KS_PARAM_UNSUPPORTED;
@@ -109,7 +91,7 @@ query_group(cl_kernel handle, cl_kernel_work_group_info property, gpointer value
 }
 
 static gboolean
-reflect_kernel(KsProgram *program, cl_kernel handle, const KsSourceScan *scan, GError **error)
+reflect_kernel(KsProgram *program, cl_kernel handle, GError **error)
 {
   char name[NAME_SIZE] = "";
   cl_uint n_params = 0;
@@ -126,29 +108,16 @@ reflect_kernel(KsProgram *program, cl_kernel handle, const KsSourceScan *scan, G
   query_group(handle, CL_KERNEL_PRIVATE_MEM_SIZE, &kernel->private_memory,
               sizeof kernel->private_memory);
 
-  g_autofree char *code = ks_source_scan_dup_code(scan, kernel->name);
-  kernel->n_axes = ks_code_count_axes(code);
-  kernel->uses_groups = ks_code_uses_groups(code);
   for (cl_uint i = 0; i < n_params; i++) {
-    if (!reflect_param(kernel, handle, i, code, error))
+    if (!reflect_param(kernel, handle, i, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static int
-compare_order(gconstpointer a, gconstpointer b, gpointer scan)
-{
-  guint first = ks_source_scan_get_order(scan, (*(KsKernel *const *)a)->name);
-  guint second = ks_source_scan_get_order(scan, (*(KsKernel *const *)b)->name);
-
-  return (first > second) - (first < second);
-}
-
 gboolean
 ks_reflect(KsProgram *program, GError **error)
 {
-  g_autoptr(KsSourceScan) scan = ks_source_scan_new(ks_session.source, ks_session.options);
   cl_uint count = 0;
 
   /* Drivers differ on whether having no kernel is an error; the caller words it. */
@@ -160,15 +129,9 @@ ks_reflect(KsProgram *program, GError **error)
                    "clCreateKernelsInProgram", error))
     return FALSE;
   for (cl_uint i = 0; i < count; i++) {
-    if (!reflect_kernel(program, handles[i], scan, error))
+    if (!reflect_kernel(program, handles[i], error))
       return FALSE;
   }
-  g_ptr_array_sort_with_data(program->kernels, compare_order, scan);
-  ks_types_resolve(program, ks_source_scan_get_code(scan));
-  ks_foreach (KsKernel, kernel, program->kernels) {
-    g_autofree char *code = ks_source_scan_dup_code(scan, kernel->name);
-
-    ks_index_hints_read(kernel, code);
-  }
+  ks_types_resolve(program);
   return TRUE;
 }

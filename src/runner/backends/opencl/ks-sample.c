@@ -1,4 +1,5 @@
 /* The "sample" request: repeated, timed executions. */
+#include "runner/backends/opencl/ks-clock.h"
 #include "runner/backends/opencl/ks-launch.h"
 #include "runner/backends/opencl/ks-memory.h"
 #include "runner/backends/opencl/ks-runner.h"
@@ -42,8 +43,15 @@ record_kernel(json_t *sample, const KsExecution *execution)
 {
   json_t *steps = json_array();
 
-  ks_foreach (KsLaunch, launch, ks_session.launches)
-    json_array_append_new(steps, json_real(launch->seconds));
+  /* Our own clock cannot tell the steps apart. */
+  if (ks_session.launches->len == 1) {
+    json_array_append_new(steps, json_real(execution->kernel));
+  } else if (!execution->by_wall_clock) {
+    ks_foreach (KsLaunch, launch, ks_session.launches)
+      json_array_append_new(steps, json_real(launch->seconds));
+  }
+  if (execution->by_wall_clock)
+    json_object_set_new(sample, "by_wall_clock", json_true());
   json_object_set_new(sample, "steps", steps);
   record(sample, "kernel", execution->kernel);
   record(sample, "longest", execution->longest);
@@ -139,6 +147,17 @@ take_unpinned(json_t *sample, GError **error)
   return TRUE;
 }
 
+/* A sample also restores the buffers, and copies them both ways. */
+static double
+allow_for_sample(void)
+{
+  double seconds = ks_session.timeout;
+
+  ks_foreach (KsMemory, memory, ks_session.memories)
+    seconds += ks_allow_for_copying(memory->bytes);
+  return seconds;
+}
+
 /* Lets clocks rise and caches fill. For a slow kernel the first run has done that. */
 static gboolean
 warm_up(GError **error)
@@ -146,7 +165,6 @@ warm_up(GError **error)
   g_autoptr(json_t) ignored = json_object();
   double end = ks_now() + WARM_UP_SECONDS;
 
-  ks_sampling_announce(ks_session.timeout);
   while (ks_session.first_kernel_time < 1 && ks_now() < end) {
     if (!take_kernel(ignored, error))
       return FALSE;
@@ -162,8 +180,11 @@ ks_op_sample(const json_t *args, GError **error)
   static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.8};
   static const KsSampling unpinned = {take_unpinned, 5, 20, 0.05, 0.5, 0.8, 1};
   gboolean brief = ks_json_get_bool(args, "brief");
-  double timeout = ks_session.timeout;
+  double timeout = allow_for_sample();
 
+  ks_sampling_announce(timeout);
+  /* The first run may have been mostly compiling, which says nothing of the kernel's stamps. */
+  ks_clock_doubt();
   if (!warm_up(error))
     return NULL;
   if (ks_session.is_cpu || ks_json_get_bool(args, "kernel_only"))

@@ -18,8 +18,10 @@ typedef struct {
   GPtrArray *memories; /* KsMemory */
   GPtrArray *launches; /* KsLaunch, one a step */
   guint repeat;
+  gsize slices; /* launches of each step in a round */
   double timeout;
   double first_kernel_time;
+  gboolean has_launched; /* so an error may be a kernel's doing */
 } KsSession;
 
 extern KsSession ks_session;

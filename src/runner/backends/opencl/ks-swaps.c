@@ -22,6 +22,7 @@ copy_device_side(KsMemory *to, const KsMemory *from)
 {
   to->handle = from->handle;
   to->whole = from->whole;
+  to->parts = from->parts;
   to->guard = from->guard;
   to->guard_seed = from->guard_seed;
   to->storage = from->storage;

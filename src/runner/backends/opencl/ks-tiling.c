@@ -13,7 +13,8 @@ KsTiling
 ks_tiling_from_json(const json_t *step)
 {
   return (KsTiling){ks_json_get_int(step, "lanes"), MIN(ks_json_get_int(step, "axis"), 2),
-                    ks_json_get_bool(step, "keeps_groups"), ks_json_get_bool(step, "has_loops")};
+                    ks_json_get_bool(step, "keeps_groups"), ks_json_get_bool(step, "has_loops"),
+                    ks_json_get_int(step, "shaking")};
 }
 
 static void

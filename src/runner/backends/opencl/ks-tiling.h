@@ -7,6 +7,7 @@ typedef struct {
   guint lanes; /* 0 for a kernel as written */
   guint axis;
   gboolean keeps_groups, has_loops;
+  guint shaking;
 } KsTiling;
 
 /* From a step of the widener's reply, which may be NULL. */

@@ -1,7 +1,7 @@
 #include "runner/backends/opencl/ks-types.h"
 
 #include "runner/backends/opencl/ks-session.h"
-#include "source/scan/ks-struct-scan.h"
+#include "source/ks-struct-scan.h"
 
 typedef struct {
   gboolean known;
@@ -316,11 +316,11 @@ dup_paths(KsStructScan *scan, const char *type)
 }
 
 void
-ks_types_resolve(KsProgram *program, const char *code)
+ks_types_resolve(KsProgram *program)
 {
   g_autoptr(GPtrArray) unknown = g_ptr_array_new();
   g_autoptr(GPtrArray) questions = g_ptr_array_new_with_free_func(question_free);
-  g_autoptr(KsStructScan) scan = ks_struct_scan_new(code);
+  g_autoptr(KsStructScan) scan = ks_struct_scan_new(ks_session.source);
 
   ks_foreach (KsKernel, kernel, program->kernels) {
     ks_foreach (KsParam, param, kernel->params) {

@@ -3,6 +3,5 @@
 
 #include "model/program/ks-program.h"
 
-/* Sets each parameter's size and fields; one whose type stays unknown becomes unsupported.
- * `code` is the source and its headers, without comments. */
-void ks_types_resolve(KsProgram *program, const char *code);
+/* Sets each parameter's size and fields; one whose type stays unknown becomes unsupported. */
+void ks_types_resolve(KsProgram *program);

@@ -17,8 +17,10 @@
   X(CreateSampler) X(ReleaseMemObject) \
   X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) \
   X(EnqueueReadImage) X(EnqueueWriteImage) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) \
+  X(EnqueueCopyBufferToImage) X(EnqueueCopyImageToBuffer) \
   X(EnqueueNDRangeKernel) X(Flush) X(Finish) \
-  X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent)
+  X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent) \
+  X(CreateUserEvent) X(SetUserEventStatus) X(SetEventCallback)
 /* clang-format on */
 
 typedef struct {
@@ -35,6 +37,9 @@ gboolean ks_cl_load(GError **error);
 
 /* "CL_OUT_OF_RESOURCES" */
 const char *ks_cl_error_name(cl_int status);
+
+#define ks_cl_lacks_memory(status)                                                                 \
+  ((status) == CL_MEM_OBJECT_ALLOCATION_FAILURE || (status) == CL_OUT_OF_HOST_MEMORY)
 
 /* TRUE for CL_SUCCESS; otherwise an error that names `call` and the status. */
 gboolean ks_cl_check(cl_int status, const char *call, GError **error);

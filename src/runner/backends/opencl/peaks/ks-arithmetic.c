@@ -107,15 +107,13 @@ grow(KsPeakBenchLaunch *launch, cl_uint4 settings, GError **error)
 {
   launch->n_groups = CLAMP(ks_peak_bench_ask(CL_DEVICE_MAX_COMPUTE_UNITS), 1, 4096) * 8;
   for (; launch->n_groups * launch->group * 2 <= MAX_ITEMS; launch->n_groups *= 2) {
-    double first, second;
+    KsPeakBenchTimes first, second;
 
     /* Twice, as one launch may be held up by another program. */
-    if (!ks_peak_bench_launch(launch, settings, CL_PROFILING_COMMAND_START,
-                              CL_PROFILING_COMMAND_END, &first, error) ||
-        !ks_peak_bench_launch(launch, settings, CL_PROFILING_COMMAND_START,
-                              CL_PROFILING_COMMAND_END, &second, error))
+    if (!ks_peak_bench_launch(launch, settings, &first, error) ||
+        !ks_peak_bench_launch(launch, settings, &second, error))
       return FALSE;
-    if (MIN(first, second) >= LAUNCH_SECONDS)
+    if (MIN(first.running, second.running) >= LAUNCH_SECONDS)
       break;
   }
   return TRUE;

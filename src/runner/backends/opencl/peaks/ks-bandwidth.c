@@ -44,13 +44,12 @@ static gboolean
 fill(cl_mem in, cl_mem out, gsize bytes, GError **error)
 {
   g_auto(KsPeakBenchLaunch) launch = {0};
-  double ignored;
+  KsPeakBenchTimes ignored;
 
   if (!ks_peak_bench_prepare(&launch, "fill", in, out, error))
     return FALSE;
   launch.n_groups = bytes / sizeof(cl_uint) / launch.group;
-  return ks_peak_bench_launch(&launch, (cl_uint4){{0}}, CL_PROFILING_COMMAND_START,
-                              CL_PROFILING_COMMAND_END, &ignored, error);
+  return ks_peak_bench_launch(&launch, (cl_uint4){{0}}, &ignored, error);
 }
 
 static gboolean

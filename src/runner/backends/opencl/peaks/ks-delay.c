@@ -36,13 +36,13 @@ ks_peak_bench_delay(KsPeak peak, KsPeaks *peaks, GError **error)
       !ks_peak_bench_prepare(&launch, "count", out, out, error))
     return FALSE;
   for (double end = 0; means->len < MIN_BATCHES || ks_now() < end;) {
-    double sum = 0, seconds;
+    KsPeakBenchTimes times;
+    double sum = 0;
 
     for (guint i = 0; i < BATCH; i++, settings.s[0]++) {
-      if (!ks_peak_bench_launch(&launch, settings, CL_PROFILING_COMMAND_QUEUED,
-                                CL_PROFILING_COMMAND_START, &seconds, error))
+      if (!ks_peak_bench_launch(&launch, settings, &times, error))
         return FALSE;
-      sum += seconds;
+      sum += times.waiting;
     }
     ks_samples_add(&samples, sum / BATCH);
     if (means->len == 1)

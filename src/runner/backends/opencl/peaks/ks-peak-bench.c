@@ -1,6 +1,7 @@
 /* The "measure" request: one of a device's peaks at a time. */
 #include "runner/backends/opencl/peaks/ks-peak-bench.h"
 
+#include "runner/backends/opencl/ks-clock.h"
 #include "runner/backends/opencl/ks-runner.h"
 
 #include <math.h>
@@ -98,25 +99,31 @@ ks_peak_bench_prepare(KsPeakBenchLaunch *launch, const char *name, cl_mem in, cl
 }
 
 gboolean
-ks_peak_bench_launch(const KsPeakBenchLaunch *launch, cl_uint4 settings, cl_profiling_info from,
-                     cl_profiling_info to, double *seconds, GError **error)
+ks_peak_bench_launch(const KsPeakBenchLaunch *launch, cl_uint4 settings, KsPeakBenchTimes *times,
+                     GError **error)
 {
   size_t global = launch->group * launch->n_groups;
-  cl_ulong start = 0, end = 0;
+  KsStamps stamps = {0};
   cl_event event = NULL;
   cl_int status = ks_cl.SetKernelArg(launch->kernel, 2, sizeof settings, &settings);
+  double start = ks_now();
 
   if (status == CL_SUCCESS)
     status = ks_cl.EnqueueNDRangeKernel(ks_session.queue, launch->kernel, 1, NULL, &global,
                                         &launch->group, 0, NULL, &event);
   if (status == CL_SUCCESS)
     status = ks_cl.Finish(ks_session.queue);
+
+  double wall = ks_now() - start;
   if (status == CL_SUCCESS)
-    status = ks_cl.GetEventProfilingInfo(event, from, sizeof start, &start, NULL);
-  if (status == CL_SUCCESS)
-    status = ks_cl.GetEventProfilingInfo(event, to, sizeof end, &end, NULL);
+    status = ks_clock_read(event, &stamps);
   g_clear_pointer(&event, ks_cl.ReleaseEvent);
-  *seconds = end > start ? (double)(end - start) * 1e-9 : 0;
+  *times = (KsPeakBenchTimes){.running = wall};
+  if (ks_clock_check(&stamps, 1, wall)) {
+    double waiting = (double)(stamps.start - stamps.queued) * 1e-9;
+
+    *times = (KsPeakBenchTimes){waiting < wall ? waiting : 0, ks_stamps_get_seconds(&stamps)};
+  }
   return ks_cl_check(status, "clEnqueueNDRangeKernel", error);
 }
 
@@ -124,15 +131,14 @@ gboolean
 ks_peak_bench_time(const KsPeakBenchLaunch *launch, cl_uint4 settings, double *seconds,
                    GError **error)
 {
-  double end = ks_now() + SAMPLE_SECONDS, taken;
+  double end = ks_now() + SAMPLE_SECONDS;
+  KsPeakBenchTimes times;
 
   *seconds = INFINITY;
   for (guint count = 0; count < MIN_LAUNCHES || ks_now() < end; count++) {
-    if (!ks_peak_bench_launch(launch, settings, CL_PROFILING_COMMAND_START,
-                              CL_PROFILING_COMMAND_END, &taken, error))
+    if (!ks_peak_bench_launch(launch, settings, &times, error))
       return FALSE;
-    if (taken > 0)
-      *seconds = MIN(*seconds, taken);
+    *seconds = MIN(*seconds, times.running);
   }
   return TRUE;
 }

@@ -31,10 +31,14 @@ void ks_peak_bench_append(GString *source, const char *pattern, const char *type
 gboolean ks_peak_bench_prepare(KsPeakBenchLaunch *launch, const char *name, cl_mem in, cl_mem out,
                                GError **error);
 
-/* Launches once, waits, and gives the seconds between two of the event's clocks. */
+/* In seconds. Where the driver's clock is false, they are 0 and the wall time. */
+typedef struct {
+  double waiting, running;
+} KsPeakBenchTimes;
+
+/* Launches once, and waits. */
 gboolean ks_peak_bench_launch(const KsPeakBenchLaunch *launch, cl_uint4 settings,
-                              cl_profiling_info from, cl_profiling_info to, double *seconds,
-                              GError **error);
+                              KsPeakBenchTimes *times, GError **error);
 
 /* The shortest running time of several launches. */
 gboolean ks_peak_bench_time(const KsPeakBenchLaunch *launch, cl_uint4 settings, double *seconds,

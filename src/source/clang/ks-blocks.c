@@ -1,4 +1,4 @@
-#include "source/widen/ks-blocks.h"
+#include "source/clang/ks-blocks.h"
 
 static void
 block_free(gpointer data)

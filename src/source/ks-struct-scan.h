@@ -6,8 +6,7 @@
 
 typedef struct KsStructScan KsStructScan;
 
-/* `code` has no comments. */
-KsStructScan *ks_struct_scan_new(const char *code);
+KsStructScan *ks_struct_scan_new(const char *source);
 void ks_struct_scan_free(KsStructScan *scan);
 
 /* The way to each number or vector in a type, such as ".lights[0].pos", with the #if lines between

@@ -1,4 +1,4 @@
-#include "source/scan/ks-struct-scan.h"
+#include "source/ks-struct-scan.h"
 
 #define MAX_DEPTH 32
 #define MAX_STEPS 4096
@@ -34,6 +34,43 @@ skip_group(const char *at)
     depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
   } while (*++at != '\0' && depth > 0);
   return at;
+}
+
+/* The end of the comment, string or line continuation at `at`; `at` itself if there is none. */
+static const char *
+skip_noise(const char *at)
+{
+  if (at[0] == '/' && at[1] == '/')
+    return at + strcspn(at, "\n");
+  if (at[0] == '/' && at[1] == '*') {
+    const char *end = strstr(at + 2, "*/");
+
+    return end != NULL ? end + 2 : at + strlen(at);
+  }
+  if (at[0] == '\\' && (at[1] == '\n' || at[1] == '\r'))
+    return at + (at[1] == '\r' && at[2] == '\n' ? 3 : 2);
+  if (at[0] == '"' || at[0] == '\'') {
+    const char *end = at + 1;
+
+    while (*end != '\0' && *end != '\n' && *end != at[0])
+      end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
+    return end + (*end == at[0]);
+  }
+  return at;
+}
+
+static char *
+strip_noise(const char *source)
+{
+  GString *code = g_string_new(NULL);
+
+  while (*source != '\0') {
+    const char *end = skip_noise(source);
+
+    g_string_append_c(code, end == source ? *source : ' ');
+    source = MAX(end, source + 1);
+  }
+  return g_string_free(code, FALSE);
 }
 
 /* "[N + 1]" becomes "[", a call becomes "(", and an attribute nothing. */
@@ -155,8 +192,9 @@ read_declaration(KsStructScan *scan, GPtrArray *list, guint depth)
 }
 
 KsStructScan *
-ks_struct_scan_new(const char *code)
+ks_struct_scan_new(const char *source)
 {
+  g_autofree char *code = strip_noise(source);
   KsStructScan *scan = g_new(KsStructScan, 1);
 
   *scan = (KsStructScan){g_string_chunk_new(4096), g_ptr_array_new(), 0,

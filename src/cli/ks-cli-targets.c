@@ -1,0 +1,44 @@
+#include "cli/ks-cli-targets.h"
+
+#include "source/ks-originals.h"
+
+GOptionEntry
+ks_targets_force_entry(KsTargets *targets)
+{
+  return (GOptionEntry){"force", .arg = G_OPTION_ARG_NONE, .arg_data = &targets->force,
+                        .description = N_("Save even over a file that this command reads")};
+}
+
+void
+ks_targets_add(KsTargets *targets, const char *path)
+{
+  if (path == NULL)
+    return;
+  if (targets->paths == NULL)
+    targets->paths = g_ptr_array_new();
+  g_ptr_array_add(targets->paths, (gpointer)path);
+}
+
+gboolean
+ks_targets_check(const KsTargets *targets, GStrv originals, GError **error)
+{
+  if (targets->force || targets->paths == NULL)
+    return TRUE;
+
+  ks_foreach (char, path, targets->paths) {
+    g_autofree char *name = g_filename_display_name(path);
+
+    if (ks_originals_contain(originals, path))
+      return ks_fail(error, KS_ERROR_FILE,
+                     _("Saving “%s” would replace a file that this command reads. Choose another "
+                       "name, or add --force."),
+                     name);
+  }
+  return TRUE;
+}
+
+void
+ks_targets_clear(KsTargets *targets)
+{
+  g_clear_pointer(&targets->paths, g_ptr_array_unref);
+}

@@ -1,0 +1,15 @@
+/* A buffer that holds several slices, of which each launch sees one. */
+#pragma once
+
+#include "runner/backends/opencl/ks-memory.h"
+
+/* For a buffer that has just been allocated: a part of it for each slice. */
+cl_int ks_slices_divide(KsMemory *memory);
+
+/* What a kernel is given for a slice, and for a buffer that has none. */
+const cl_mem *ks_slices_get_handle(const KsMemory *memory, gsize slice);
+
+/* An image cannot be a part of anything, so its slices lie in a buffer, and each is copied to the
+ * image before its launch and back after it. Both only queue the work, and skip other buffers. */
+cl_int ks_slices_enter(const KsMemory *memory, gsize slice);
+cl_int ks_slices_leave(const KsMemory *memory, gsize slice);
