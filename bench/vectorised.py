@@ -68,10 +68,11 @@ def against_intel(cli: str, name: str, words: list[str]) -> float:
 def against_gpu(cli: str, name: str, words: list[str]) -> None:
     result = run(cli, "run", "--device=gpu", *words)
     wide, written = pick(result["baselines"])
+    over = "" if written["total"] else "over "
     extra = wide["first_run"]["total"] - get_ms(wide) / 1e3
     print(
         f"{name:12} GPU {get_ms(result['device']):.2f} ms, vectorised {get_ms(wide):.1f} ms"
-        f" (+{extra:.2f} s to make), as written {get_ms(written):.0f} ms."
+        f" (+{extra:.2f} s to make), as written {over}{get_ms(written):.0f} ms."
         f" {result['verdict']['sentence']}",
         flush=True,
     )
