@@ -181,7 +181,7 @@ test_tuning_stops(Fixture *self, gconstpointer data)
   g_assert_nonnull(strstr(tuning->notes->pdata[tuning->notes->len - 1], "probably reset"));
 }
 
-/* Where an output holds a zero, an extra run starts with markers in it. */
+/* An extra run has zeros in the guard zones. */
 static void
 test_checks_stop(Fixture *self, gconstpointer data)
 {
@@ -217,7 +217,6 @@ main(int argc, char **argv)
   ADD("overrun", "0", test_overrun_is_no_reset);
   ADD("sweep", "get_global_size(0) >= 4096", test_sweep_stops);
   ADD("tuning", "get_local_size(0) != 64", test_tuning_stops);
-  ADD("checks", "out[get_global_id(0)] != 0 && out[get_global_id(0)] != get_global_id(0)",
-      test_checks_stop);
+  ADD("checks", "out[-1] == 0", test_checks_stop);
   return g_test_run();
 }
