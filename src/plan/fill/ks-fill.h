@@ -29,7 +29,7 @@ json_t *ks_fill_describe_image(const KsPlanBuffer *buffer);
 
 /* To and from the device's layout, where a 3-vector takes the room of 4 and structs are padded. */
 KsArray *ks_fill_to_device(const KsPlanBuffer *buffer, KsArray *values, GError **error);
-KsArray *ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *bytes, GError **error);
+KsArray *ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *padded, GError **error);
 
 /* The same from a raw file, which has no padding between slices. */
-KsArray *ks_fill_from_raw(const KsPlanBuffer *buffer, KsArray *bytes, GError **error);
+KsArray *ks_fill_from_raw(const KsPlanBuffer *buffer, KsArray *padded, GError **error);

@@ -36,7 +36,7 @@ KsSum ks_reader_get_sum(KsKernelReader *self, KsValue *value);
 /* What a pointer or an image may lead to: parameters, arrays, and NULL for anything else. */
 GPtrArray *ks_reader_list_roots(KsValue *pointer);
 /* Puts global ids for tiles, and turns of a loop for what only keeps pace with them. */
-KsSum ks_reader_simplify(KsKernelReader *self, const KsSum *sum, const KsBlock *block);
+KsSum ks_reader_simplify(KsKernelReader *self, const KsSum *given, const KsBlock *block);
 
 /* ks-guards.c. What a sum of variables is checked to stay below in `block`, without any margin. */
 KsSum ks_reader_find_limit(KsKernelReader *self, const KsSum *moving, const KsBlock *block);
