@@ -32,4 +32,4 @@ KsArray *ks_fill_to_device(const KsPlanBuffer *buffer, KsArray *values, GError *
 KsArray *ks_fill_from_device(const KsPlanBuffer *buffer, KsArray *padded, GError **error);
 
 /* The same from a raw file, which has no padding between slices. */
-KsArray *ks_fill_from_raw(const KsPlanBuffer *buffer, KsArray *padded, GError **error);
+KsArray *ks_fill_from_raw(const KsPlanBuffer *buffer, KsArray *bytes, GError **error);
