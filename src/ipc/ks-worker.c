@@ -20,8 +20,8 @@ typedef struct {
 struct KsWorker {
   guint number; /* for the log */
   KsProcess *process;
-  GMainContext *context; /* private, so that a call runs nobody else's sources */
-  GCancellable *closing;
+  GMainContext *context;             /* private, so that a call runs nobody else's sources */
+  GCancellable *closing, *giving_up; /* for the pipes, and for the wait for its exit */
   char *scratch;
   Pipe messages, output;
   guint64 n_dropped;
@@ -148,6 +148,7 @@ start(const char *name, const char *const *environment, GError **error)
   worker->process = process;
   worker->context = g_main_context_new();
   worker->closing = g_cancellable_new();
+  worker->giving_up = g_cancellable_new();
   worker->scratch = g_steal_pointer(&scratch);
   worker->messages = (Pipe){worker, process->messages, g_string_new(NULL)};
   worker->output = (Pipe){worker, process->output, g_string_new(NULL)};
@@ -155,7 +156,7 @@ start(const char *name, const char *const *environment, GError **error)
   worker->memory_kills = ks_platform_count_memory_kills();
 
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
-  ks_process_wait_async(process, worker->closing, on_exited, worker);
+  ks_process_wait_async(process, worker->giving_up, on_exited, worker);
   return worker;
 }
 
@@ -178,6 +179,9 @@ ks_worker_free(KsWorker *worker)
   g_main_context_push_thread_default(worker->context);
   ks_process_kill(worker->process);
   wait_for_exit(worker);
+  /* Cancelling a wait that is over races with GLib's own thread, which is freeing its task. */
+  if (worker->waiting)
+    g_cancellable_cancel(worker->giving_up);
   g_cancellable_cancel(worker->closing);
   while (worker->messages.reading || worker->output.reading || worker->waiting)
     g_main_context_iteration(worker->context, TRUE);
@@ -191,6 +195,7 @@ ks_worker_free(KsWorker *worker)
   g_string_free(worker->output.text, TRUE);
   ks_process_free(worker->process);
   g_object_unref(worker->closing);
+  g_object_unref(worker->giving_up);
   g_main_context_unref(worker->context);
   g_free(worker);
 }
