@@ -48,6 +48,16 @@ def decimal_comma(tmp_path_factory):
 
 
 @pytest.fixture
+def gpu_and_cpu(tmp_path):
+    """What to add to an environment for a pretend GPU beside PoCL."""
+    folder = tmp_path / "vendors"
+    folder.mkdir()
+    (folder / "gpu.icd").write_text(f"{BUILD}/tests/fakes/libpretend-gpu.so\n")
+    (folder / "cpu.icd").write_text("libpocl.so.2\n")
+    return {"OCL_ICD_VENDORS": str(folder)}
+
+
+@pytest.fixture
 def cli(tmp_path, environment):
     return Cli(tmp_path, environment)
 

@@ -22,13 +22,9 @@ def on_gpu(code):
 
 
 @pytest.fixture
-def kernel(tmp_path, build_dir, cli):
+def kernel(tmp_path, gpu_and_cpu, cli):
     """Writes a kernel, and returns the arguments that run it."""
-    folder = tmp_path / "vendors"
-    folder.mkdir()
-    (folder / "gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
-    (folder / "cpu.icd").write_text("libpocl.so.2\n")
-    cli.environment["OCL_ICD_VENDORS"] = str(folder)
+    cli.environment |= gpu_and_cpu
 
     def write(extra=""):
         (tmp_path / "k.cl").write_text(TWICE % extra)

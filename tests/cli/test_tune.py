@@ -22,11 +22,8 @@ def kernels(tmp_path):
 
 
 @pytest.fixture
-def with_gpu(cli, build_dir, tmp_path):
-    (tmp_path / "vendors").mkdir()
-    (tmp_path / "vendors/gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
-    (tmp_path / "vendors/cpu.icd").write_text("libpocl.so.2\n")
-    cli.environment["OCL_ICD_VENDORS"] = str(tmp_path / "vendors")
+def with_gpu(cli, gpu_and_cpu):
+    cli.environment |= gpu_and_cpu
 
 
 def tune(cli, *args, **options):

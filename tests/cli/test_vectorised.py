@@ -38,12 +38,8 @@ def files(in_own_folder):
 
 
 @pytest.fixture
-def gpu(tmp_path, build_dir, cli):
-    folder = tmp_path / "vendors"
-    folder.mkdir()
-    (folder / "gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
-    (folder / "cpu.icd").write_text("libpocl.so.2\n")
-    cli.environment["OCL_ICD_VENDORS"] = str(folder)
+def gpu(gpu_and_cpu, cli):
+    cli.environment |= gpu_and_cpu
 
 
 def test_it_is_a_gpus_opponent_and_is_named(cli, gpu):

@@ -14,13 +14,10 @@ SOURCE = """__kernel void k(volatile __global int *out) {
 
 
 def test_the_devices_times_show_at_once_and_the_baseline_can_be_skipped(
-    window, build_dir, tmp_path
+    window, gpu_and_cpu, tmp_path
 ):
-    (tmp_path / "vendors").mkdir()
-    (tmp_path / "vendors/gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
-    (tmp_path / "vendors/cpu.icd").write_text("libpocl.so.2\n")
     (tmp_path / "k.cl").write_text(SOURCE)
-    window.start("k.cl", env={"OCL_ICD_VENDORS": str(tmp_path / "vendors")})
+    window.start("k.cl", env=gpu_and_cpu)
     window.click("Run", "button")
 
     window.wait_text(r"First run on \d+ CPU")

@@ -13,12 +13,9 @@ SOURCE = """__kernel void k(__global int *out) {
 
 
 @pytest.fixture
-def result(window, build_dir, tmp_path):
-    (tmp_path / "vendors").mkdir()
-    (tmp_path / "vendors/gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
-    (tmp_path / "vendors/cpu.icd").write_text("libpocl.so.2\n")
+def result(window, gpu_and_cpu, tmp_path):
     (tmp_path / "k.cl").write_text(SOURCE)
-    window.start("k.cl", env={"OCL_ICD_VENDORS": str(tmp_path / "vendors")})
+    window.start("k.cl", env=gpu_and_cpu)
     window.click("Run", "button")
     window.wait_text("outputs match")
     return window

@@ -17,13 +17,10 @@ shape=1024
 
 
 @pytest.fixture
-def opened(window, build_dir, tmp_path):
-    (tmp_path / "vendors").mkdir()
-    (tmp_path / "vendors/gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
-    (tmp_path / "vendors/cpu.icd").write_text("libpocl.so.2\n")
+def opened(window, gpu_and_cpu, tmp_path):
     shutil.copy(ROOT / "tests/kernels/tunable.cl", tmp_path / "k.cl")
     (tmp_path / "k.ksexp").write_text(EXPERIMENT)
-    window.start("k.ksexp", env={"OCL_ICD_VENDORS": str(tmp_path / "vendors")}, size=(1300, 1200))
+    window.start("k.ksexp", env=gpu_and_cpu, size=(1300, 1200))
     window.find("Settings of in")
     for title in ("Tuning", "Build"):
         window.mouse_click(title, "label")
