@@ -48,9 +48,7 @@ on_link(KsLinks *links, guint index, gpointer data)
   const KsLiveEngine *self = data;
   const KsExperiment *experiment = self->request->experiment;
   const KsLinkRun *run = ks_links_get_runs(links)->pdata[index];
-  KsLiveOutput output = {index,
-                         experiment->links != NULL ? ks_chain_result_new(experiment, links, index)
-                                                   : ks_result_ref(run->prepared->result),
+  KsLiveOutput output = {index, ks_chain_result_new(experiment, links, index),
                          run->output != NULL ? ks_data_ref(run->output) : NULL,
                          run->prepared->outputs->seconds};
 

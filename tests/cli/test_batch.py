@@ -172,7 +172,8 @@ def test_outputs_that_differ_from_the_cpus_are_not_saved(cli, gpu_and_cpu):
     save("in/a.nii", 1)
     cli.environment |= gpu_and_cpu
 
-    cohort = cli.json("batch", "k.cl", "--each=in=in", "--save=out=out/{case}.nii", status=3)
+    words = "--each=in=in", "--save=out=out/{case}.nii", "--device=pretend"
+    cohort = cli.json("batch", "k.cl", *words, status=3)
 
     assert cohort["check"] == "different" and not Path("out").exists()
 

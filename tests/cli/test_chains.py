@@ -143,7 +143,7 @@ def test_a_wrong_output_in_the_middle_is_named(cli, tmp_path, scan, gpu_and_cpu)
 @pytest.mark.slow
 def test_on_a_cpu_the_native_versions_are_a_bar_of_their_own(cli, tmp_path, scan):
     write_chain(tmp_path, *SEGMENT)
-    result = cli.json("run", "chain.ksexp")
+    result = cli.json("run", "chain.ksexp", "--device=cpu")
     assert [baseline["native"] for baseline in result["baselines"]] == [True, False]
     assert "outputs match" in result["verdict"]["sentence"]
 

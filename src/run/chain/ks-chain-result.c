@@ -81,13 +81,6 @@ add_notices(KsResult *result, const KsLinkRun *run, const char *title, gboolean 
     ks_result_add_notice(result, notice->severity, notice->code, "%s · %s", title, notice->text)
         ->about = g_strdup(notice->about);
   }
-  if (run->goes_by_host && run->prepared->request.device->kind != KS_DEVICE_CPU)
-    ks_result_add_notice(
-        result, KS_SEVERITY_WARNING, "by-host",
-        _("%s gets its input through the computer’s memory, as it does between OpenCL "
-          "and CUDA, or where the device cannot convert the data. Both copies are in "
-          "the time."),
-        title);
 }
 
 static void
@@ -139,11 +132,32 @@ add_reshaped_input(KsResult *result, const KsLinks *links, guint last)
   }
 }
 
+static void
+warn_of_detours(KsResult *result, const KsLinks *links, guint last)
+{
+  g_autoptr(GString) numbers = g_string_new(NULL);
+
+  for (guint i = 0; i <= last; i++) {
+    const KsLinkRun *run = ks_links_get_runs(links)->pdata[i];
+
+    if (run->goes_by_host && run->prepared->request.device->kind != KS_DEVICE_CPU)
+      g_string_append_printf(numbers, "%s%u", numbers->len > 0 ? ", " : "", i + 1);
+  }
+  if (numbers->len > 0)
+    ks_result_add_notice(result, KS_SEVERITY_WARNING, "by-host",
+                         _("Filters that get their input through the computer’s memory: %s. That "
+                           "is so between OpenCL and CUDA, and where the device cannot convert the "
+                           "data. The copies are in the time."),
+                         numbers->str);
+}
+
 KsResult *
 ks_chain_result_new(const KsExperiment *chain, const KsLinks *links, guint last)
 {
-  KsResult *result = ks_result_new();
+  if (chain->links == NULL)
+    return ks_result_ref((KsResult *)get_result(links, 0));
 
+  KsResult *result = ks_result_new();
   result->source_name = ks_experiment_dup_source_name(chain);
   g_ptr_array_add(result->data_paths, g_strdup(ks_chain_get_scan(chain)->path));
   ks_result_add_buffer(result, KS_SCAN, KS_ROLE_INPUT)->before =
@@ -151,6 +165,7 @@ ks_chain_result_new(const KsExperiment *chain, const KsLinks *links, guint last)
   for (guint i = 0; i <= last; i++)
     add_link(result, chain->links->pdata[i], ks_links_get_runs(links)->pdata[i], i, last);
   add_reshaped_input(result, links, last);
+  warn_of_detours(result, links, last);
   return result;
 }
 

@@ -5,7 +5,7 @@
 
 /* Of the links up to `last`, which must have been executed. Its buffers are the scan and the last
  * link's output, with the earlier outputs between them as scratch, named as in "2:mask". It has no
- * timing. */
+ * timing. An experiment that is no chain gives its own result. */
 KsResult *ks_chain_result_new(const KsExperiment *chain, const KsLinks *links, guint last);
 
 /* Adds the CPU's times, each a sum over the links, once every link has its baselines. */

@@ -419,7 +419,7 @@ ks_links_execute(KsLinks *self, const KsRunRequest *request, gboolean rereads, K
 
     if (!update_link(self, i, request, cancellable, &cause))
       return fail_at(self, i, request->experiment, cause, error);
-    if (!on_link(self, i, data))
+    if (on_link != NULL && !on_link(self, i, data))
       break;
   }
   return TRUE;

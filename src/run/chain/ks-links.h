@@ -31,8 +31,8 @@ KsLinks *ks_links_new(void);
 void ks_links_free(KsLinks *self);
 
 /* Executes the links that have changed, and those after them. It looks at the data files only with
- * `rereads`. An error in a chain names its link. The request must outlast any use of the links'
- * `prepared`, but for their plans and results. */
+ * `rereads`. `on_link` may be NULL. An error in a chain names its link. The request must outlast
+ * any use of the links' `prepared`, but for their plans and results. */
 gboolean ks_links_execute(KsLinks *self, const KsRunRequest *request, gboolean rereads,
                           KsLinkFunc on_link, gpointer data, GCancellable *cancellable,
                           GError **error);
