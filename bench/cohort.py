@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A cohort through a 3D Gaussian and a threshold: its speed, its memory, or a soak.
+"""A cohort through a 3D Gaussian and a threshold: its speed, stages or memory, or a soak.
 
 The peer uses CuPy with --gpu, and otherwise SciPy. Fails if any output is wrong.
 """
@@ -9,6 +9,7 @@ import json
 import multiprocessing
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -84,11 +85,16 @@ def start(cli: str, cache: str = "cache") -> "subprocess.Popen[bytes]":
 def speed(options: argparse.Namespace) -> None:
     numbers, peer = range(options.cases), partial(run_peer, options.gpu)
     make_cases((options.depth, 512, 512), numbers)
+    # Both sides find their kernels in the drivers' caches, as they would from the second day on.
+    with multiprocessing.Pool(1) as pool:
+        pool.map(peer, [0])
+    start(options.cli).communicate()
+    shutil.rmtree("out")
     begun = time.monotonic()
     cohort = json.loads(start(options.cli).communicate()[0])
     own = time.monotonic() - begun
     print(f"Kernelscope: {own:.1f} s;", *cohort["remarks"])
-    for name, processes in [("Plain loop", 1), ("Process pool", len(os.sched_getaffinity(0)))]:
+    for name, processes in [("Plain loop", 1), ("Pool of 8", 8), ("Process pool", len(os.sched_getaffinity(0)))]:
         begun = time.monotonic()
         with multiprocessing.Pool(processes) as pool:
             pool.map(peer, numbers, chunksize=1)
@@ -96,6 +102,26 @@ def speed(options: argparse.Namespace) -> None:
         print(f"{name}: {seconds:.1f} s, {seconds / own:.2f} times as long")
     for number in numbers:
         check(number)
+
+
+def convert(tool: Path, extension: str, number: int) -> None:
+    subprocess.run([tool, f"in/{number}.nii.gz", f"typed/{number}{extension}"], check=True)
+
+
+def stages(options: argparse.Namespace) -> None:
+    build, numbers = Path(options.cli).parent.parent, range(options.cases)
+    make_cases((options.depth, 512, 512), numbers)
+    for extension in options.formats.split():
+        os.mkdir("typed")
+        with multiprocessing.Pool() as pool:
+            pool.map(partial(convert, build / "tests/convert-data", extension), numbers)
+        os.sync()
+        print(extension, end=": ", flush=True)
+        words = "chain.ksexp", "scan=typed", f"=out/{{case}}{extension}"
+        environment = os.environ | {"XDG_CACHE_HOME": str(Path("cache").resolve())}
+        subprocess.run([build / "bench/cohort-stages", *words], env=environment, check=True)
+        shutil.rmtree("typed")
+        shutil.rmtree("out")
 
 
 def measure_tree(process: int) -> int:
@@ -149,10 +175,11 @@ def soak(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "memory", "soak"])
+    parser.add_argument("part", choices=["speed", "stages", "memory", "soak"])
     parser.add_argument("--cli", type=os.path.abspath, default="build/src/kernelscope-cli")
     parser.add_argument("--cases", type=int, default=40)
     parser.add_argument("--depth", type=int, default=200)
+    parser.add_argument("--formats", default=".nii.gz .nii .nrrd .mha .npy .tif .h5 .mrc")
     parser.add_argument("--gpu", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

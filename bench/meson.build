@@ -3,6 +3,7 @@ configure_file(input: uninstalled_template, output: 'uninstalled.ini',
 
 executable('scroll-volume', 'scroll-volume.c', dependencies: present_dep)
 executable('live', 'live.c', dependencies: [workspace_dep, present_dep])
+executable('cohort-stages', 'cohort-stages.c', dependencies: [workspace_dep, present_dep])
 
 if has_window
   adwaita_dep = dependency('libadwaita-1')

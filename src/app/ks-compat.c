@@ -9,11 +9,29 @@ window_of(GtkWidget *widget)
   return GTK_WINDOW(gtk_widget_get_root(widget));
 }
 
-/* Ends a ks_choose_file(), and takes the task. `file` may be NULL. */
 static void
-return_file(GTask *task, GFile *file)
+add_path(GStrvBuilder *paths, GFile *file)
 {
-  g_task_return_pointer(task, file != NULL ? g_file_get_path(file) : NULL, g_free);
+  g_autofree char *path = file != NULL ? g_file_get_path(file) : NULL;
+
+  if (path != NULL)
+    g_strv_builder_add(paths, path);
+}
+
+/* Ends a ks_choose_file(), and takes the task. `chosen` is a GFile, a list of them, or NULL. */
+static void
+return_files(GTask *task, gpointer chosen)
+{
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+
+  for (guint i = 0; G_IS_LIST_MODEL(chosen) && i < g_list_model_get_n_items(chosen); i++) {
+    g_autoptr(GFile) file = g_list_model_get_item(chosen, i);
+
+    add_path(paths, file);
+  }
+  if (G_IS_FILE(chosen))
+    add_path(paths, chosen);
+  g_task_return_pointer(task, g_strv_builder_end(paths), (GDestroyNotify)g_strfreev);
   g_object_unref(task);
 }
 
@@ -26,15 +44,19 @@ static const struct {
     [KS_FILE_OPEN] = {gtk_file_dialog_open, gtk_file_dialog_open_finish},
     [KS_FILE_SAVE] = {gtk_file_dialog_save, gtk_file_dialog_save_finish},
     [KS_FILE_FOLDER] = {gtk_file_dialog_select_folder, gtk_file_dialog_select_folder_finish},
+    [KS_FILE_SEVERAL] = {gtk_file_dialog_open_multiple},
 };
 
 static void
 on_file_chosen(GObject *dialog, GAsyncResult *result, gpointer task)
 {
   int action = GPOINTER_TO_INT(g_task_get_task_data(task));
-  g_autoptr(GFile) file = file_actions[action].finish(GTK_FILE_DIALOG(dialog), result, NULL);
+  g_autoptr(GObject) chosen =
+      action == KS_FILE_SEVERAL
+          ? G_OBJECT(gtk_file_dialog_open_multiple_finish(GTK_FILE_DIALOG(dialog), result, NULL))
+          : G_OBJECT(file_actions[action].finish(GTK_FILE_DIALOG(dialog), result, NULL));
 
-  return_file(task, file);
+  return_files(task, chosen);
 }
 
 static void
@@ -65,11 +87,11 @@ ks_widget_get_color(GtkWidget *widget, GdkRGBA *color)
 static void
 on_file_chosen(GtkFileChooser *dialog, int response, GTask *task)
 {
-  g_autoptr(GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(dialog) : NULL;
+  g_autoptr(GListModel) files =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files(dialog) : NULL;
 
   g_object_unref(dialog);
-  return_file(task, file);
+  return_files(task, files);
 }
 
 static void
@@ -80,6 +102,7 @@ show_file_dialog(GTask *task, KsFileAction action, const char *title, GListModel
       [KS_FILE_OPEN] = GTK_FILE_CHOOSER_ACTION_OPEN,
       [KS_FILE_SAVE] = GTK_FILE_CHOOSER_ACTION_SAVE,
       [KS_FILE_FOLDER] = GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+      [KS_FILE_SEVERAL] = GTK_FILE_CHOOSER_ACTION_OPEN,
   };
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
       title, window_of(g_task_get_source_object(task)), actions[action], NULL, NULL);
@@ -93,6 +116,7 @@ show_file_dialog(GTask *task, KsFileAction action, const char *title, GListModel
     gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(dialog), folder, NULL);
   if (name != NULL)
     gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
+  gtk_file_chooser_set_select_multiple(GTK_FILE_CHOOSER(dialog), action == KS_FILE_SEVERAL);
   g_signal_connect(dialog, "response", G_CALLBACK(on_file_chosen), task);
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
@@ -123,10 +147,18 @@ ks_choose_file(GtkWidget *parent, KsFileAction action, const char *title, GListM
   show_file_dialog(g_task_new(parent, NULL, callback, data), action, title, filters, folder, name);
 }
 
+GStrv
+ks_choose_files_finish(GAsyncResult *result)
+{
+  return g_task_propagate_pointer(G_TASK(result), NULL);
+}
+
 char *
 ks_choose_file_finish(GAsyncResult *result)
 {
-  return g_task_propagate_pointer(G_TASK(result), NULL);
+  g_auto(GStrv) paths = ks_choose_files_finish(result);
+
+  return g_strdup(paths[0]);
 }
 
 void

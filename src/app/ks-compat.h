@@ -7,6 +7,7 @@ typedef enum {
   KS_FILE_OPEN,
   KS_FILE_SAVE,
   KS_FILE_FOLDER,
+  KS_FILE_SEVERAL,
 } KsFileAction;
 
 /* `filters` is a GListModel of GtkFileFilter, or NULL. `initial` may be NULL; for KS_FILE_SAVE it
@@ -16,6 +17,8 @@ void ks_choose_file(GtkWidget *parent, KsFileAction action, const char *title, G
 
 /* The chosen path; NULL if the dialog was dismissed. The callback's source is `parent`. */
 char *ks_choose_file_finish(GAsyncResult *result);
+/* All of them, or none. */
+GStrv ks_choose_files_finish(GAsyncResult *result);
 
 /* Adds a filter for the extensions in a NULL-terminated list, in any letter case. An empty list
  * matches every file. */

@@ -14,27 +14,6 @@ struct _KsDeviceChooser {
 
 G_DEFINE_FINAL_TYPE(KsDeviceChooser, ks_device_chooser, ADW_TYPE_BIN)
 
-/* As much as it takes to tell the device from the others. */
-static char *
-dup_label(GPtrArray *devices, const KsDevice *device)
-{
-  guint namesakes = 0, twins = 0, place = 0;
-
-  ks_foreach (KsDevice, other, devices) {
-    if (!g_str_equal(other->name, device->name))
-      continue;
-    namesakes++;
-    twins += g_str_equal(other->runtime, device->runtime);
-    if (other == device)
-      place = twins;
-  }
-  if (twins > 1)
-    return g_strdup_printf("%s #%u (%s)", device->name, place, device->runtime);
-  if (namesakes > 1)
-    return g_strdup_printf("%s (%s)", device->name, device->runtime);
-  return g_strdup(device->name);
-}
-
 /* Only if they differ: replacing them loses the user's place in the open list. */
 static void
 set_labels(KsDeviceChooser *self, GStrv labels)
@@ -54,7 +33,7 @@ list_labels(GPtrArray *devices, gboolean is_scanning)
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
   ks_foreach (KsDevice, device, devices) {
-    g_autofree char *label = dup_label(devices, device);
+    g_autofree char *label = ks_devices_dup_label(devices, device);
 
     g_strv_builder_add(builder, label);
   }

@@ -18,8 +18,11 @@ open_tuning(GtkWidget *parent, KsRunRequest *request)
 static void
 open_cohort(GtkWidget *parent, KsRunRequest *request)
 {
-  ks_cohort_setup_open(parent, request,
-                       ks_document_get_plan(KS_WINDOW(parent)->workspace->document));
+  KsWorkspace *workspace = KS_WINDOW(parent)->workspace;
+  const GPtrArray *links = request->experiment->links;
+
+  ks_cohort_setup_open(parent, request, ks_document_get_plan(workspace->document),
+                       ks_live_get_result(workspace->live, links != NULL ? links->len - 1 : 0));
 }
 
 /* `open` takes the request, which ks_run_request_free() frees. */

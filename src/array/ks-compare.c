@@ -1,6 +1,7 @@
 #include "array/ks-compare.h"
 
 #include "array/ks-axes.h"
+#include "base/ks-parallel.h"
 #include "base/ks-text.h"
 
 #include <float.h>
@@ -16,16 +17,18 @@
 /* A value may differ by this many times as much as other rounding was seen to move it. */
 #define MOVEMENT_MARGIN 2
 
+#define PART_VALUES (256 * KS_BLOCK)
+
 typedef struct {
   GArray *sizes;
-  gsize n_seen, every;
+  gsize n_seen, every; /* the second is a power of two */
 } Sample;
 
 /* Keeps an even spread however many come, so that a sparse output has a scale too. */
 static void
 sample_add(Sample *sample, double size, guint most)
 {
-  if (sample->n_seen++ % sample->every != 0)
+  if ((sample->n_seen++ & (sample->every - 1)) != 0)
     return;
   g_array_append_val(sample->sizes, size);
   if (sample->sizes->len < most)
@@ -153,6 +156,44 @@ compare_block(KsComparison *comparison, const KsArray *actual, const KsArray *ex
   }
 }
 
+typedef struct {
+  const KsArray *actual, *expected;
+  const KsTolerance *tolerance;
+  const double *allowances;
+  KsComparison *parts;
+} Job;
+
+static gboolean
+compare_part(gsize part, gpointer data)
+{
+  const Job *job = data;
+  gsize end = MIN((part + 1) * PART_VALUES, job->actual->count);
+
+  for (gsize start = part * PART_VALUES; start < end; start += KS_BLOCK)
+    compare_block(&job->parts[part], job->actual, job->expected, start, job->tolerance,
+                  job->allowances);
+  return TRUE;
+}
+
+static void
+compare_values(KsComparison *comparison, Job job)
+{
+  gsize n_parts = (job.actual->count + PART_VALUES - 1) / PART_VALUES;
+  g_autofree KsComparison *parts = job.parts = g_new0(KsComparison, n_parts);
+
+  ks_parallel_for(n_parts, compare_part, &job);
+  for (const KsComparison *part = parts; part < parts + n_parts; part++) {
+    if (comparison->n_different == 0 && part->n_different > 0) {
+      comparison->first_index = part->first_index;
+      comparison->first_value = part->first_value;
+      comparison->first_expected = part->first_expected;
+    }
+    comparison->n_different += part->n_different;
+    comparison->n_sensitive += part->n_sensitive;
+    comparison->max_difference = MAX(comparison->max_difference, part->max_difference);
+  }
+}
+
 KsComparison *
 ks_compare(const char *buffer, const KsArray *actual, const KsArray *expected,
            const KsTolerance *tolerance)
@@ -165,10 +206,8 @@ ks_compare(const char *buffer, const KsArray *actual, const KsArray *expected,
   for (guint lane = 0; lane < tolerance->lanes; lane++)
     comparison->allowed = MAX(comparison->allowed, allowances[lane]);
   if (actual->dtype != expected->dtype ||
-      memcmp(actual->data, expected->data, ks_array_bytes(actual)) != 0) {
-    for (gsize start = 0; start < actual->count; start += KS_BLOCK)
-      compare_block(comparison, actual, expected, start, tolerance, allowances);
-  }
+      memcmp(actual->data, expected->data, ks_array_bytes(actual)) != 0)
+    compare_values(comparison, (Job){actual, expected, tolerance, allowances});
 
   comparison->matches = comparison->n_different == 0;
   if (!comparison->matches) {

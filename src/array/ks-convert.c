@@ -59,6 +59,13 @@ count_hidden_rounding(const KsArray *from, gsize start, const double *before, co
   return n_rounded;
 }
 
+/* As when a scan becomes floats, which needs no look at each value. */
+static gboolean
+is_exact(KsDtype from, KsDtype to)
+{
+  return ks_dtype_is_float(to) && ks_dtype_size(from) < ks_dtype_size(to);
+}
+
 typedef struct {
   const KsArray *from;
   KsLoss *loss;
@@ -76,6 +83,8 @@ convert_piece(KsArray *to, gsize first, gsize n_values, gpointer data)
     gsize count = ks_array_read_block(conversion->from, start, before);
 
     ks_dtype_write(to->dtype, before, count, (char *)to->data + start * ks_dtype_size(to->dtype));
+    if (is_exact(conversion->from->dtype, to->dtype))
+      continue;
     ks_array_read_block(to, start, after);
     count_losses(before, after, count, to->dtype, &loss);
     if (is_wide_integer(conversion->from->dtype))

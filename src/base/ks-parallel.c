@@ -3,6 +3,8 @@
 /* More gain nothing on work that memory limits. */
 #define MAX_THREADS 16
 
+#define COPY_BYTES (4 << 20)
+
 typedef struct {
   gsize n_parts;
   KsPartFunc func;
@@ -43,4 +45,26 @@ ks_parallel_for(gsize n_parts, KsPartFunc func, gpointer data)
       g_thread_join(helpers[i]);
   }
   return !loop.stopped;
+}
+
+typedef struct {
+  guint8 *to;
+  const guint8 *from;
+  gsize bytes;
+} Copy;
+
+static gboolean
+copy_part(gsize part, gpointer data)
+{
+  const Copy *copy = data;
+  gsize start = part * COPY_BYTES;
+
+  memcpy(copy->to + start, copy->from + start, MIN(COPY_BYTES, copy->bytes - start));
+  return TRUE;
+}
+
+void
+ks_parallel_copy(gpointer to, gconstpointer from, gsize bytes)
+{
+  ks_parallel_for((bytes + COPY_BYTES - 1) / COPY_BYTES, copy_part, &(Copy){to, from, bytes});
 }

@@ -15,3 +15,6 @@ typedef gboolean (*KsPartFunc)(gsize part, gpointer data);
 
 /* Calls `func` for each part below `n_parts`, on several threads, and waits. FALSE if stopped. */
 gboolean ks_parallel_for(gsize n_parts, KsPartFunc func, gpointer data);
+
+/* One core cannot keep the memory busy. */
+void ks_parallel_copy(gpointer to, gconstpointer from, gsize bytes);

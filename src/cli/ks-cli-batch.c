@@ -55,10 +55,32 @@ print_cohort(const KsCohort *cohort)
     ks_cli_print("%s\n", remark);
 }
 
-static KsExit
-run(KsCliRequest *job, KsCohort *cohort, const char *series, const char *csv)
+static GPtrArray *
+find_helpers(const KsRunRequest *run, GStrv also, GError **error)
 {
-  KsCohortRequest request = {job->run, series, ks_case_measure_mask, on_case};
+  KsLanguage language = ks_experiment_get_language(run->experiment);
+  g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+  g_autoptr(GPtrArray) others = ks_devices_list_other_gpus(run->devices, run->device, language);
+
+  ks_each_binding (text, also) {
+    gboolean wants_all = g_ascii_strcasecmp(*text, "all") == 0;
+    KsDevice *named = !wants_all ? ks_devices_find(others, *text, language, NULL) : NULL;
+
+    if (!wants_all && named == NULL)
+      return ks_fail_null(error, KS_ERROR_NO_DEVICE,
+                          _("No other GPU that can run this matches “%s”."), *text);
+    ks_foreach (KsDevice, device, others) {
+      if ((wants_all || device == named) && !g_ptr_array_find(helpers, device, NULL))
+        g_ptr_array_add(helpers, device);
+    }
+  }
+  return g_steal_pointer(&helpers);
+}
+
+static KsExit
+run(KsCliRequest *job, KsCohort *cohort, const char *series, GPtrArray *helpers, const char *csv)
+{
+  KsCohortRequest request = {job->run, series, helpers, ks_case_measure_mask, on_case};
   GCancellable *interrupt = ks_interrupt_catch();
   g_autoptr(GError) error = NULL, csv_error = NULL;
 
@@ -82,15 +104,16 @@ KsExit
 ks_cli_batch(GStrv *argv)
 {
   g_auto(KsCliRequest) job = {0};
-  g_auto(GStrv) each = NULL;
+  g_auto(GStrv) each = NULL, also = NULL;
   g_autofree char *csv = NULL, *series = NULL;
   gboolean lists = FALSE;
   const GOptionEntry entries[] = {
       {"each", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &each,
        N_("An input that varies: a folder of cases, or a file that is one"), N_("NAME=FOLDER")},
       {"series", 0, 0, G_OPTION_ARG_STRING, &series,
-       N_("Among several series, take the one with this description, modality or number"),
-       N_("TEXT")},
+       N_("Take the series with this description, modality or number from each case"), N_("TEXT")},
+      {"also", 0, 0, G_OPTION_ARG_STRING_ARRAY, &also,
+       N_("Share the cases with another GPU, or with all"), N_("TEXT|all")},
       {"csv", 0, 0, G_OPTION_ARG_FILENAME, &csv, N_("Save the table"), N_("FILE")},
       {"list", 0, 0, G_OPTION_ARG_NONE, &lists,
        N_("Show the cases and their outputs, and run nothing")},
@@ -116,6 +139,10 @@ ks_cli_batch(GStrv *argv)
     print_cohort(cohort);
     return KS_EXIT_DONE;
   }
+
+  g_autoptr(GPtrArray) helpers = find_helpers(&job.run, also, &error);
+  if (helpers == NULL)
+    return ks_cli_request_fail(error);
   ks_targets_add(&job.targets, csv);
-  return run(&job, cohort, series, csv);
+  return run(&job, cohort, series, helpers, csv);
 }

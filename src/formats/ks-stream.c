@@ -2,8 +2,7 @@
 
 #include "formats/ks-release.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 
 #define GZIP_MAGIC "\x1f\x8b\x08"
 #define GZIP_HEADER 10
@@ -22,23 +21,35 @@ struct KsStream {
   KsDataSource source; /* a copy that ends where the stream does */
   Packing packing;
   gsize start, position;
-  z_stream inflater;
-  int status;
+  struct inflate_state *inflater; /* NULL if it is plain */
+  gboolean is_damaged;
 };
+
+#define has_ended(stream) ((stream)->inflater->block_state == ISAL_BLOCK_FINISH)
+
+static void
+start_member(KsStream *stream, gsize offset)
+{
+  isal_inflate_init(stream->inflater);
+  stream->inflater->next_in = (guint8 *)stream->source.bytes + offset;
+  stream->inflater->crc_flag =
+      ks_data_source_has_bytes(&stream->source, offset, GZIP_MAGIC, strlen(GZIP_MAGIC)) ? ISAL_GZIP
+                                                                                        : ISAL_ZLIB;
+}
 
 static KsStream *
 open_stream(const KsDataSource *source, gsize offset, gsize length, Packing packing)
 {
-  static const int windows[] = {[GZIPPED] = MAX_WBITS + 16, [WRAPPED] = MAX_WBITS + 32};
   KsStream *stream = g_new0(KsStream, 1);
 
   stream->source = *source;
   stream->source.size = offset + length;
   stream->packing = packing;
   stream->start = offset;
-  stream->inflater.next_in = source->bytes + offset;
-  if (packing != PLAIN)
-    stream->status = inflateInit2(&stream->inflater, windows[packing]);
+  if (packing != PLAIN) {
+    stream->inflater = g_new(struct inflate_state, 1);
+    start_member(stream, offset);
+  }
   return stream;
 }
 
@@ -65,8 +76,7 @@ ks_stream_new_whole(const KsDataSource *source)
 void
 ks_stream_free(KsStream *stream)
 {
-  if (stream->packing != PLAIN)
-    inflateEnd(&stream->inflater);
+  g_free(stream->inflater);
   g_free(stream);
 }
 
@@ -84,21 +94,25 @@ is_gzip_member(const KsDataSource *source, gsize offset)
 static gsize
 inflate_some(KsStream *stream, guint8 *bytes, gsize size)
 {
-  z_stream *inflater = &stream->inflater;
+  struct inflate_state *inflater = stream->inflater;
   gsize done = 0;
 
-  while (done < size && stream->status == Z_OK) {
-    inflater->avail_in =
-        MIN(stream->source.bytes + stream->source.size - inflater->next_in, G_MAXINT);
+  while (done < size && !stream->is_damaged && !has_ended(stream)) {
+    const guint8 *from = inflater->next_in;
+
+    inflater->avail_in = MIN(stream->source.bytes + stream->source.size - from, G_MAXINT);
     inflater->next_out = bytes + done;
     inflater->avail_out = MIN(size - done, G_MAXINT);
-    stream->status = inflate(inflater, Z_NO_FLUSH);
+    /* One that is cut off is no error to the library, which waits for more. */
+    stream->is_damaged =
+        isal_inflate(inflater) != ISAL_DECOMP_OK ||
+        (inflater->next_in == from && inflater->next_out == bytes + done && !has_ended(stream));
     done = inflater->next_out - bytes;
 
     /* Parallel compressors write a row of members. */
-    if (stream->status == Z_STREAM_END &&
-        is_gzip_member(&stream->source, inflater->next_in - stream->source.bytes))
-      stream->status = inflateReset(inflater);
+    gsize next = inflater->next_in - stream->source.bytes;
+    if (has_ended(stream) && is_gzip_member(&stream->source, next))
+      start_member(stream, next);
   }
   stream->position += done;
   return done;
@@ -176,13 +190,13 @@ inflate_values(KsStream *stream, KsArray *array, int byte_order)
   for (gsize done = 0; done < total; done += KS_SHARED_PIECE) {
     guint8 *piece = (guint8 *)array->data + done;
     gsize size = MIN(KS_SHARED_PIECE, total - done);
-    const guint8 *packed = stream->inflater.next_in;
+    const guint8 *packed = stream->inflater->next_in;
 
     ks_shared_claim(array->shared, done, size);
     if (!ks_stream_read(stream, piece, size))
       return FALSE;
     ks_data_source_release(&stream->source, packed - stream->source.bytes,
-                           stream->inflater.next_in - packed);
+                           stream->inflater->next_in - packed);
     if (byte_order != G_BYTE_ORDER)
       ks_swap_bytes(piece, size, ks_dtype_size(array->dtype));
     ks_data_source_report(&stream->source, (double)done / (double)total);
@@ -190,7 +204,7 @@ inflate_values(KsStream *stream, KsArray *array, int byte_order)
 
   /* The checksum is at the end. */
   skip_to(stream, stream->position + MAX_SURPLUS + 1);
-  return stream->status == Z_STREAM_END;
+  return has_ended(stream) && !stream->is_damaged;
 }
 
 KsArray *

@@ -1,5 +1,6 @@
 #include "run/ks-execute.h"
 
+#include "model/experiment/ks-examples.h"
 #include "run/checks/ks-rerun-checks.h"
 #include "run/checks/ks-rounding.h"
 
@@ -23,9 +24,13 @@ compare_with_reference(KsPrepared *self, guint index, GError **error)
 static gboolean
 record_buffers(KsPrepared *self, const KsOutputs *outputs, GError **error)
 {
+  /* From a built-in filter, an empty mask is an answer. */
   if (!outputs->any_changed)
     ks_result_add_notice(
-        self->result, KS_SEVERITY_WARNING, KS_NOTICE_NOTHING_CHANGED,
+        self->result,
+        ks_experiment_is_built_in(self->request.experiment) ? KS_SEVERITY_NOTE
+                                                            : KS_SEVERITY_WARNING,
+        KS_NOTICE_NOTHING_CHANGED,
         ks_purpose_is_timed(self->request.purpose)
             ? _("The kernel changed no buffer, so these times may be of no work at all. "
                 "Check its inputs, its sizes and the number of threads.")

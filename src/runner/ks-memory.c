@@ -1,5 +1,6 @@
 #include "runner/ks-memory.h"
 
+#include "base/ks-parallel.h"
 #include "base/ks-shortage.h"
 #include "base/ks-text.h"
 #include "runner/ks-guards.h"
@@ -253,7 +254,7 @@ static void
 copy_initial(const KsMemory *memory, gpointer host)
 {
   if (memory->initial != NULL)
-    memcpy(host, memory->initial->data, memory->bytes);
+    ks_parallel_copy(host, memory->initial->data, memory->bytes);
   else
     memset(host, 0, memory->bytes);
 }

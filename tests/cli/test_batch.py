@@ -212,3 +212,44 @@ def test_a_header_and_its_values_are_one_case_and_the_outputs_are_none(cli):
     cohort = cli.json(*THRESHOLD, "--save=mask=in/out/{case}.nii", "--list")
 
     assert states(cohort) == {"a": "waiting"}
+
+
+ROOT_OF = """kernel void k(global const float *in, global float *out) {
+  out[get_global_id(0)] = sqrt(in[get_global_id(0)]);
+}"""
+
+
+@pytest.mark.slow
+def test_an_output_of_only_nans_is_never_saved(cli):
+    Path("k.cl").write_text(ROOT_OF)
+    Path("in").mkdir()
+    words = "batch", "k.cl", "--each=in=in", "--save=out=out/{case}.npy", "--device=pocl"
+    np.save("in/a.npy", np.full(64, -4, np.float32))
+    assert "Every value of out is NaN" in cli(*words, status=1).stderr
+    assert not Path("out").exists()
+
+    np.save("in/b.npy", np.full(64, 4, np.float32))
+    np.save("in/c.npy", np.linspace(-1, 1, 64, dtype=np.float32))
+    first, second, third = cli.json(*words, status=1)["cases"]
+    assert "Every value of out is NaN" in first["cause"] and not Path("out/a.npy").exists()
+    assert second["warnings"] is None and (np.load("out/b.npy") == 2).all()
+    assert "32 of 64" in third["warnings"]
+
+
+@pytest.mark.slow
+def test_two_gpus_share_the_cases(cli, gpu_and_cpu):
+    scans = [save(f"in/{n}.nii", n, (5, 6, 7 + n % 3)) for n in range(30)]
+    words = "batch", "threshold", "--each=image=in", "--arg=low=50", SAVE, "--device=pretend"
+    cli.environment |= gpu_and_cpu
+    assert "No other GPU" in cli(*words, "--also=pretend", status=1).stderr
+
+    cohort = cli.json(*words, "--also=all", env={"POCL_DEVICES": "pthread pthread"})
+
+    assert len({row["device"] for row in cohort["cases"]}) == 2
+    for n, scan in enumerate(scans):
+        assert np.array_equal(load(f"out/{n}.nii.gz"), scan >= 50)
+
+
+def test_loose_slices_are_pointed_out(cli):
+    save_series(Path("in"), np.zeros((3, 4, 4), np.int16), [0, 1, 2])
+    assert "choose the folder above" in cli(*THRESHOLD, "--list").stdout

@@ -93,7 +93,8 @@ get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
 {
   cl_api_clGetPlatformIDs real = (cl_api_clGetPlatformIDs)ask_pocl("clIcdGetPlatformIDsKHR");
   cl_int status = real(capacity, platforms, count);
-  cl_device_id device;
+  cl_device_id devices[2];
+  cl_uint n_devices = 0;
 
   if (status != CL_SUCCESS || platforms == NULL)
     return status;
@@ -109,8 +110,9 @@ get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
   if ((launches = getenv("PRETEND_LAUNCHES")) != NULL)
     (*(cl_icd_dispatch **)platforms[0])->clEnqueueNDRangeKernel = log_launch;
   pretend_faults(*(cl_icd_dispatch **)platforms[0]);
-  if (table.clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS)
-    *(cl_icd_dispatch **)device = &table;
+  table.clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 2, devices, &n_devices);
+  for (cl_uint i = 0; i < n_devices && i < 2; i++)
+    *(cl_icd_dispatch **)devices[i] = &table;
   return CL_SUCCESS;
 }
 

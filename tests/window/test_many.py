@@ -52,3 +52,36 @@ def test_a_chain_goes_through_a_folder_and_a_case_opens(window):
     window.wait_text("Outputs that exist: 2")
     window.click(re.compile("^_?Start$"), "button")
     window.find("Done before: 2. Failed: 1.")
+
+
+def test_chosen_files_a_second_output_and_a_question_before_it_stops(window):
+    scans = {name: make_scan((8, 24, 28), n) for n, name in enumerate("ab")}
+    (window.folder / "study").mkdir()
+    for name, scan in scans.items():
+        nibabel.Nifti1Image(scan.T, np.eye(4)).to_filename(window.folder / f"study/{name}.nii")
+    window.start("study/a.nii")
+    add_filter(window, "Threshold")
+    window.set_text("Parameters: low", "150")
+    add_filter(window, "Keep the largest part")
+    window.find("Output largest", "label")
+
+    window.click("Main Menu")
+    window.click(re.compile("Apply to _?Many"))
+    window.click("Choose files as the cases")
+    window.choose_file("study/b.nii")
+    window.find("Cases: 1.")
+    for label, role in [("More Options", "label"), ("Also save 1:mask", "check box")]:
+        place = window.find(label, role).aim()
+        window.send("mousemove", "--window", window.x_windows()[-1], *place, "click", 1)
+    check(window)
+    window.screenshot("/tmp/shots/0.png")
+    window.click(re.compile("^_?Start$"), "button")
+    window.wait_text("Checking the first case")
+    window.key("Escape")
+    window.click(re.compile("^_?Go On$"), "button")
+    window.find("Done: 1.")
+    window.wait_gone(re.compile("^_?Cancel$"), "button")
+
+    saved = nibabel.load(window.folder / "study-outputs/1-mask/b.nii.gz")
+    assert np.array_equal(np.asarray(saved.dataobj).T, scans["b"] >= 150)
+    assert not (window.folder / "study-outputs/a.nii.gz").exists()

@@ -99,11 +99,8 @@ set_status(KsLiveView *self, KsSeverity severity, const char *text, const char *
 static const char *
 find_warning(KsLiveView *self)
 {
-  gboolean is_built_in = ks_experiment_is_built_in(ks_document_get_experiment(self->document));
-
   ks_foreach (KsNotice, notice, self->result->notices) {
-    if (notice->severity > KS_SEVERITY_NOTE && !g_str_equal(notice->code, KS_NOTICE_VALUES_LOST) &&
-        !(is_built_in && g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED)))
+    if (notice->severity > KS_SEVERITY_NOTE && !g_str_equal(notice->code, KS_NOTICE_VALUES_LOST))
       return notice->text;
   }
   return NULL;

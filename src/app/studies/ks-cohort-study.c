@@ -15,6 +15,7 @@ typedef struct {
   KsRunRequest *request;
   KsCohort *cohort;
   char *series;
+  GPtrArray *helpers;
   KsStudyWindow *window;
   double updated;
 } Job;
@@ -27,6 +28,7 @@ job_free(gpointer data)
   ks_run_request_free(job->request);
   ks_cohort_free(job->cohort);
   g_free(job->series);
+  g_ptr_array_unref(job->helpers);
   g_free(job);
 }
 
@@ -59,7 +61,8 @@ run(KsStudyWindow *window, gpointer data, GCancellable *cancellable, GError **er
   Job *job = data;
   /* The document's inputs would lose their data to the cases. */
   g_autoptr(KsInputs) inputs = ks_inputs_new();
-  KsCohortRequest request = {*job->request, job->series, ks_case_measure_mask, on_case};
+  KsCohortRequest request = {*job->request, job->series, job->helpers, ks_case_measure_mask,
+                             on_case};
 
   job->window = window;
   request.run.inputs = inputs;
@@ -157,16 +160,19 @@ open_case(GtkWidget *content, guint index)
 }
 
 void
-ks_cohort_study_open(GtkWidget *parent, KsRunRequest *request, KsCohort *cohort, const char *series)
+ks_cohort_study_open(GtkWidget *parent, KsRunRequest *request, KsCohort *cohort, const char *series,
+                     GPtrArray *helpers)
 {
-  static const KsStudy study = {run,
-                                job_free,
-                                show,
-                                (GDestroyNotify)ks_cohort_free,
-                                save,
-                                {"csv", "json"},
-                                N_("No Case Was Run"),
-                                N_("Cancelled. Choose Apply to Many again to go on from here.")};
+  static const KsStudy study = {
+      run,
+      job_free,
+      show,
+      (GDestroyNotify)ks_cohort_free,
+      save,
+      {"csv", "json"},
+      N_("No Case Was Run"),
+      N_("Cancelled. Choose Apply to Many again to go on from here."),
+      N_("Finished cases are kept, and Apply to Many can go on from here.")};
 
   g_type_ensure(KS_TYPE_CASE_LIST);
 
@@ -180,6 +186,8 @@ ks_cohort_study_open(GtkWidget *parent, KsRunRequest *request, KsCohort *cohort,
     g_object_set_data(content, *id, gtk_builder_get_object(builder, *id));
   g_signal_connect_swapped(gtk_builder_get_object(builder, "list"), "activated",
                            G_CALLBACK(open_case), content);
-  ks_study_window_open(parent, _("Apply to Many"), subject, GTK_WIDGET(content), &study,
-                       g_memdup2(&(Job){request, cohort, g_strdup(series)}, sizeof(Job)), request);
+  ks_study_window_open(
+      parent, _("Apply to Many"), subject, GTK_WIDGET(content), &study,
+      g_memdup2(&(Job){request, cohort, g_strdup(series), g_ptr_array_ref(helpers)}, sizeof(Job)),
+      request);
 }

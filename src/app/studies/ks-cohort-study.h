@@ -8,4 +8,4 @@
 
 /* Takes the request and the cohort. `series` is the rule that picks one. */
 void ks_cohort_study_open(GtkWidget *parent, KsRunRequest *request, KsCohort *cohort,
-                          const char *series);
+                          const char *series, GPtrArray *helpers);

@@ -21,7 +21,7 @@ struct _KsStudyWindow {
   KsRunRequest *request;
   GCancellable *cancellable;
   double started;
-  gboolean closed;
+  gboolean is_running, closed;
 };
 
 G_DEFINE_FINAL_TYPE(KsStudyWindow, ks_study_window, ADW_TYPE_WINDOW)
@@ -157,6 +157,7 @@ on_finished(GObject *source, GAsyncResult *outcome, gpointer data)
   g_autoptr(KsStudyWindow) self = g_task_get_task_data(G_TASK(outcome));
   g_autoptr(GError) error = NULL;
 
+  self->is_running = FALSE;
   g_task_propagate_boolean(G_TASK(outcome), &error);
   if (!self->closed && g_error_matches(error, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY))
     ks_ask_about_watchdog(GTK_WIDGET(self), error, on_watchdog_answer, NULL);
@@ -181,6 +182,7 @@ start(KsStudyWindow *self)
   g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_finished, NULL);
 
   self->started = ks_now();
+  self->is_running = TRUE;
   g_task_set_task_data(task, g_object_ref(self), NULL);
   ks_job_queue_add(ks_window_get_workspace(main_window)->queue, task, NULL, take_turn);
 }
@@ -262,6 +264,28 @@ ks_study_window_open(GtkWidget *parent, const char *title, const char *subject, 
   return self;
 }
 
+static void
+on_close_answer(GObject *source, GAsyncResult *answer, gpointer data)
+{
+  if (g_strcmp0(ks_alert_finish(answer), "stop") == 0 && !KS_STUDY_WINDOW(source)->closed)
+    gtk_window_destroy(GTK_WINDOW(source));
+}
+
+static gboolean
+ks_study_window_close_request(GtkWindow *window)
+{
+  KsStudyWindow *self = KS_STUDY_WINDOW(window);
+  const KsResponse responses[] = {{"go-on", _("_Go On")},
+                                  {"stop", _("_Stop"), ADW_RESPONSE_DESTRUCTIVE}};
+
+  if (!self->is_running || self->study->stopping == NULL ||
+      g_cancellable_is_cancelled(self->cancellable))
+    return FALSE;
+  ks_alert(GTK_WIDGET(self), _("Stop Now?"), _(self->study->stopping), responses,
+           G_N_ELEMENTS(responses), on_close_answer, NULL);
+  return TRUE;
+}
+
 /* Not dispose: a destroyed window is disposed only once the study has let go of it. */
 static void
 ks_study_window_unrealize(GtkWidget *widget)
@@ -290,6 +314,7 @@ ks_study_window_class_init(KsStudyWindowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   G_OBJECT_CLASS(klass)->finalize = ks_study_window_finalize;
+  GTK_WINDOW_CLASS(klass)->close_request = ks_study_window_close_request;
   widget_class->unrealize = ks_study_window_unrealize;
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/studies/ks-study-window.ui");

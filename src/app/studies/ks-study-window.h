@@ -26,6 +26,7 @@ typedef struct {
 
   const char *failure;   /* untranslated heading of an error, if not "Nothing Was Measured" */
   const char *cancelled; /* likewise, what is said after Cancel */
+  const char *stopping;  /* likewise; with it, closing the window in mid-study asks first */
 } KsStudy;
 
 /* Presents the window and starts. `parent` is any widget of the main window, `subject` the plain

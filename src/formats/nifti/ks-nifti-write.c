@@ -2,38 +2,36 @@
 #include "array/ks-convert.h"
 #include "formats/nifti/ks-nifti.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-#define GZIP_WINDOW (MAX_WBITS + 16)
-#define GZIP_MEMORY_LEVEL 8
+#include <isa-l/igzip_lib.h>
 
 typedef struct {
   KsSink *sink;
-  z_stream *deflater; /* NULL for a plain file */
+  struct isal_zstream *deflater; /* NULL for a plain file */
 } Output;
 
 static gboolean
 put(Output *output, gconstpointer bytes, gsize size, gboolean last, GError **error)
 {
-  z_stream *deflater = output->deflater;
+  struct isal_zstream *deflater = output->deflater;
   const guint8 *end = (const guint8 *)bytes + size;
   guint8 packed[65536];
 
   if (deflater == NULL)
     return ks_sink_write(output->sink, bytes, size, error);
 
-  deflater->next_in = bytes;
+  deflater->next_in = (guint8 *)bytes;
   do {
     gsize left = end - deflater->next_in;
 
     deflater->avail_in = MIN(left, G_MAXINT);
     deflater->next_out = packed;
     deflater->avail_out = sizeof packed;
-    deflate(deflater, last && left <= G_MAXINT ? Z_FINISH : Z_NO_FLUSH);
+    deflater->end_of_stream = last && left <= G_MAXINT;
+    if (isal_deflate(deflater) != COMP_OK)
+      return ks_sink_fail(error);
     if (!ks_sink_write(output->sink, packed, sizeof packed - deflater->avail_out, error))
       return FALSE;
-  } while (deflater->avail_out == 0 || deflater->next_in < end);
+  } while (last ? deflater->internal_state.state != ZSTATE_END : deflater->next_in < end);
   return TRUE;
 }
 
@@ -125,17 +123,17 @@ ks_nifti_write(KsArray *given, KsSink *sink, GError **error)
 {
   g_autoptr(KsArray) array = lay_out(given, error);
   nifti_2_header header = {0};
-  z_stream deflater = {0};
-  Output output = {sink, json_object_get(sink->options, "compression") != NULL ? &deflater : NULL};
+  g_autofree struct isal_zstream *deflater = g_new0(struct isal_zstream, 1);
+  g_autofree guint8 *tables = g_malloc(ISAL_DEF_LVL1_DEFAULT);
+  Output output = {sink, json_object_get(sink->options, "compression") != NULL ? deflater : NULL};
 
   if (array == NULL || !describe(array, &header, error))
     return FALSE;
-  if (deflateInit2(&deflater, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
-    return ks_sink_fail(error);
-
-  gboolean written = put_header(&output, &header, error) &&
-                     put(&output, array->data, ks_array_bytes(array), TRUE, error);
-  deflateEnd(&deflater);
-  return written;
+  isal_deflate_init(deflater);
+  deflater->gzip_flag = IGZIP_GZIP;
+  deflater->level = 1;
+  deflater->level_buf = tables;
+  deflater->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+  return put_header(&output, &header, error) &&
+         put(&output, array->data, ks_array_bytes(array), TRUE, error);
 }

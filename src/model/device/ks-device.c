@@ -258,3 +258,36 @@ ks_devices_find(GPtrArray *devices, const char *text, KsLanguage language, GErro
                         _("No usable device matches “%s”. Choose one of: %s."), text, choices->str);
   return choose(of_kind->len > 0 ? of_kind : named, language, error);
 }
+
+char *
+ks_devices_dup_label(GPtrArray *devices, const KsDevice *device)
+{
+  guint namesakes = 0, twins = 0, place = 0;
+
+  ks_foreach (KsDevice, other, devices) {
+    if (!g_str_equal(other->name, device->name))
+      continue;
+    namesakes++;
+    twins += g_str_equal(other->runtime, device->runtime);
+    if (other == device)
+      place = twins;
+  }
+  if (twins > 1)
+    return g_strdup_printf("%s #%u (%s)", device->name, place, device->runtime);
+  if (namesakes > 1)
+    return g_strdup_printf("%s (%s)", device->name, device->runtime);
+  return g_strdup(device->name);
+}
+
+GPtrArray *
+ks_devices_list_other_gpus(GPtrArray *devices, const KsDevice *chosen, KsLanguage language)
+{
+  GPtrArray *others = g_ptr_array_new();
+
+  ks_foreach (KsDevice, device, devices) {
+    if (chosen->kind == KS_DEVICE_GPU && device->kind == KS_DEVICE_GPU && device != chosen &&
+        ks_device_check_language(device, language, NULL))
+      g_ptr_array_add(others, device);
+  }
+  return others;
+}

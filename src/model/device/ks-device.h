@@ -99,6 +99,13 @@ KsDevice *ks_devices_best(GPtrArray *devices, KsLanguage language);
 KsDevice *ks_devices_find(GPtrArray *devices, const char *text, KsLanguage language,
                           GError **error);
 
+/* Its name and runtime, with a number if others have the same. */
+char *ks_devices_dup_label(GPtrArray *devices, const KsDevice *device);
+
+/* Those that could share the work of `chosen`. The list holds no references. */
+GPtrArray *ks_devices_list_other_gpus(GPtrArray *devices, const KsDevice *chosen,
+                                      KsLanguage language);
+
 /* Why a GPU that is better than `chosen` cannot run `language`; NULL if there is none such. */
 char *ks_devices_explain_passed_over(GPtrArray *devices, const KsDevice *chosen,
                                      KsLanguage language);

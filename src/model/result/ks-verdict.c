@@ -80,12 +80,18 @@ choose_baseline(const KsResult *result)
   return best;
 }
 
+gboolean
+ks_notice_is_objection(const KsNotice *notice)
+{
+  return notice->about != NULL || g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED) ||
+         g_str_equal(notice->code, KS_NOTICE_READS_OUTSIDE);
+}
+
 const KsNotice *
 ks_result_find_objection(const KsResult *result)
 {
   ks_foreach (KsNotice, notice, result->notices) {
-    if (notice->about != NULL || g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED) ||
-        g_str_equal(notice->code, KS_NOTICE_READS_OUTSIDE))
+    if (ks_notice_is_objection(notice))
       return notice;
   }
   return NULL;

@@ -27,6 +27,7 @@ KsVerdict *ks_verdict_new(const KsResult *result);
 
 /* The first notice that shows the outputs to prove nothing, whatever they match; or NULL. */
 const KsNotice *ks_result_find_objection(const KsResult *result);
+gboolean ks_notice_is_objection(const KsNotice *notice);
 
 /* Whether the chosen device is no CPU, and nothing that matches it used vector instructions. */
 gboolean ks_result_left_vectors_idle(const KsResult *result);

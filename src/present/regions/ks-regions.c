@@ -1,8 +1,11 @@
 #include "present/regions/ks-regions.h"
 
+#include "base/ks-parallel.h"
 #include "present/slices/ks-grid.h"
 
 #include <math.h>
+
+#define STRIDE 32
 
 typedef struct {
   KsRegions *regions;
@@ -44,26 +47,51 @@ join(KsRegion *region, const KsRegion *part)
   region->max = fmax(region->max, part->max);
 }
 
-static KsRegion
+KS_VECTORISED static KsRegion
 measure_run(const double *values, gsize count)
 {
-  KsRegion run = {.voxels = count, .min = INFINITY, .max = -INFINITY};
-  double sum = 0;
+  double n = 0, sum = 0, min = INFINITY, max = -INFINITY, squares = 0;
 
-  for (gsize i = 0; values != NULL && i < count; i++) {
-    if (isfinite(values[i])) {
-      run.n_values++;
-      sum += values[i];
-      run.min = MIN(run.min, values[i]);
-      run.max = MAX(run.max, values[i]);
-    }
+  if (values == NULL)
+    return (KsRegion){.voxels = count};
+#pragma omp simd reduction(+ : n, sum) reduction(min : min) reduction(max : max)
+  for (gsize i = 0; i < count; i++) {
+    gboolean counts = fabs(values[i]) < INFINITY;
+    double low = counts ? values[i] : INFINITY, high = counts ? values[i] : -INFINITY;
+
+    n += counts ? 1 : 0;
+    sum += counts ? values[i] : 0;
+    min = low < min ? low : min;
+    max = high > max ? high : max;
   }
-  if (values == NULL || run.n_values == 0)
-    return run;
-  run.mean = run.min == run.max ? run.min : sum / (double)run.n_values;
-  for (gsize i = 0; i < count; i++)
-    run.squares += isfinite(values[i]) ? (values[i] - run.mean) * (values[i] - run.mean) : 0;
-  return run;
+
+  double mean = min == max ? min : sum / n;
+#pragma omp simd reduction(+ : squares)
+  for (gsize i = 0; i < count; i++) {
+    double apart = (fabs(values[i]) < INFINITY ? values[i] : mean) - mean;
+
+    squares += apart * apart;
+  }
+  return (KsRegion){.voxels = count,
+                    .n_values = (guint64)n,
+                    .mean = mean,
+                    .squares = squares,
+                    .min = min,
+                    .max = max};
+}
+
+/* Where the run that begins at `from` ends. Most are long, so it first goes in strides. */
+static gsize
+find_end(const double *labels, gsize from, gsize count)
+{
+  gsize to = from + 1;
+
+  while (to + STRIDE <= count && memcmp((const char *)&labels[to - 1], (const char *)&labels[to],
+                                        STRIDE * sizeof *labels) == 0)
+    to += STRIDE;
+  while (to < count && labels[to] == labels[from])
+    to++;
+  return to;
 }
 
 static void
@@ -82,9 +110,9 @@ static void
 add_block(Tally *tally, gsize start, gsize count, const double *labels, const double *wanted,
           const double *values)
 {
-  for (gsize from = 0, to = 0; from < count; from = to) {
-    while (to < count && labels[to] == labels[from] && wanted[to] == wanted[from])
-      to++;
+  for (gsize from = 0, to = 0, label_end = 0; from < count; from = to) {
+    label_end = from < label_end ? label_end : find_end(labels, from, count);
+    to = find_end(wanted, from, label_end);
     if (wanted[from] != 0)
       add_overlap(tally, labels[from], wanted[from], to - from);
     if (labels[from] == 0)

@@ -130,7 +130,8 @@ describe(gconstpointer study)
     g_autoptr(KsVerdict) verdict = ks_verdict_new(cohort->check);
     g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
 
-    ks_sheet_remark(sheet, _("The first case alone, without its files: %s"), sentence);
+    ks_sheet_remark(sheet, _("One case alone on %s, without its files: %s"),
+                    cohort->check->device->device->name, sentence);
   }
   ks_foreach (char, remark, cohort->remarks)
     ks_sheet_remark(sheet, "%s", remark);
@@ -166,6 +167,7 @@ case_to_json(const KsCase *self)
 
     json_object_set(row, figures[i], figure != NULL ? figure : json_null());
   }
+  json_object_set_new(row, "device", ks_json_text(self->device));
   return row;
 }
 
@@ -182,13 +184,13 @@ to_json(gconstpointer study)
     json_array_append_new(cases, case_to_json(each));
   ks_foreach (char, remark, sheet->remarks)
     json_array_append_new(remarks, ks_json_text(remark));
-  return json_pack("{ss si ss so ss? so so so ss? si so so}", "format", "kernelscope-cohort",
+  return json_pack("{ss si ss so ss? so so so ss? si si so so}", "format", "kernelscope-cohort",
                    "version", 1, "sentence", sheet->sentence, "remarks", remarks, "check",
                    verdict != NULL ? ks_outcome_key(verdict->outcome) : NULL, "check_seconds",
                    ks_json_known(cohort->check_seconds), "seconds", ks_json_known(cohort->seconds),
                    "cases_a_minute", ks_json_known(count_a_minute(cohort)), "pace",
                    has_run ? ks_case_stage_key(ks_cohort_find_pace(cohort)) : NULL, "cases_in_hand",
-                   cohort->n_lanes, "estimated_cpu_seconds",
+                   cohort->n_lanes, "workers", cohort->n_workers, "estimated_cpu_seconds",
                    ks_json_known(ks_cohort_estimate_cpu(cohort)), "cases", cases);
 }
 

@@ -266,13 +266,15 @@ is_no_larger(const KsLinkRun *run, const KsExperiment *link)
 }
 
 static KsDeviceRun *
-ensure_device_run(KsLinks *self, guint index, gboolean is_timed)
+ensure_device_run(KsLinks *self, guint index, KsPurpose purpose)
 {
   KsLinkRun *run = self->runs->pdata[index];
+  KsDeviceRunFlags flags = purpose == KS_PURPOSE_TIME     ? KS_DEVICE_RUN_COLD
+                           : ks_purpose_is_timed(purpose) ? 0
+                                                          : KS_DEVICE_RUN_WARM;
 
   if (self->first == NULL)
-    self->first = ks_device_run_new(
-        self->device, is_timed ? KS_DEVICE_RUN_COLD : KS_DEVICE_RUN_WARM, NULL, NULL, NULL);
+    self->first = ks_device_run_new(self->device, flags, NULL, NULL, NULL);
   if (run->device_run == NULL)
     run->device_run = ks_device_run_new_link(self->first, place_of(index));
   return run->device_run;
@@ -326,7 +328,7 @@ execute_link(KsLinks *self, guint index, const KsRunRequest *whole, GCancellable
       run->prepared != NULL && run->suits_watchdog && is_no_larger(run, request.experiment);
 
   g_autoptr(KsPrepared) prepared =
-      ks_prepare_on(&request, ensure_device_run(self, index, is_timed), run->prepared,
+      ks_prepare_on(&request, ensure_device_run(self, index, whole->purpose), run->prepared,
                     &self->is_unwidened, cancellable, error);
   if (prepared == NULL)
     return FALSE;
@@ -360,8 +362,9 @@ update_link(KsLinks *self, guint index, const KsRunRequest *request, GCancellabl
 
   g_clear_pointer(&run->inputs, ks_inputs_unref);
   run->inputs = ks_inputs_freeze(request->inputs, self->scan, previous);
-  if (key != NULL && run->prepared != NULL && g_strcmp0(key, run->key) == 0 &&
-      has_same_data(run, link, run->inputs))
+  run->is_new = key == NULL || run->prepared == NULL || g_strcmp0(key, run->key) != 0 ||
+                !has_same_data(run, link, run->inputs);
+  if (!run->is_new)
     return TRUE;
 
   g_clear_pointer(&run->key, g_free);
@@ -400,6 +403,22 @@ report_reading(const char *phase, double fraction, gpointer data)
 
   if (request->on_progress != NULL)
     request->on_progress(KS_RUN_PREPARING, phase, 0, request->data);
+}
+
+void
+ks_links_start(KsLinks *self, const KsRunRequest *request, GCancellable *cancellable)
+{
+  g_autoptr(KsExperiment) first = ks_experiment_copy(get_link(request->experiment, 0));
+
+  arrange(self, request);
+  ks_experiment_aim(first, request->device);
+
+  KsDeviceRun *device_run = ensure_device_run(self, 0, request->purpose);
+  ks_device_run_attend(device_run, NULL, NULL, cancellable);
+
+  g_autoptr(KsProgram) program = ks_device_run_build(device_run, first, NULL);
+  if (program == NULL)
+    ks_links_end_worker(self);
 }
 
 gboolean

@@ -11,6 +11,7 @@ typedef struct {
   KsPrepared *prepared;    /* its last execution; NULL if there is none that still holds */
   KsData *output;          /* what it hands on; NULL if it gave nothing */
   guint output_index;      /* among its buffers */
+  gboolean is_new;         /* the last call executed it */
   gboolean goes_by_host;   /* it gets the output before it through the computer's memory */
 
   /*< private >*/
@@ -29,6 +30,9 @@ typedef gboolean (*KsLinkFunc)(KsLinks *links, guint index, gpointer data);
 
 KsLinks *ks_links_new(void);
 void ks_links_free(KsLinks *self);
+
+/* Optional: opens the device and builds the first link, while the data is still on its way. */
+void ks_links_start(KsLinks *self, const KsRunRequest *request, GCancellable *cancellable);
 
 /* Executes the links that have changed, and those after them. It looks at the data files only with
  * `rereads`. `on_link` may be NULL. An error in a chain names its link. The request must outlast

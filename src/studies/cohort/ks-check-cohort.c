@@ -2,8 +2,12 @@
 
 #include "model/experiment/ks-chain.h"
 #include "model/experiment/ks-examples.h"
+#include "model/result/ks-verdict.h"
 #include "run/ks-watchdog.h"
 #include "studies/cohort/ks-case-data.h"
+
+/* How many cases may give an empty or meaningless output before the kernel is blamed. */
+#define MOST_DOUBTS 3
 
 typedef struct {
   const KsCohortRequest *request;
@@ -72,10 +76,11 @@ bind(KsExperiment *experiment, const KsProgram *program, gpointer data, GError *
 }
 
 static KsResult *
-run_case(Check *check, GError **error)
+run_case(Check *check, KsDevice *device, GError **error)
 {
   KsRunRequest run = check->request->run;
 
+  run.device = device;
   run.bind = bind;
   run.bind_data = check;
   /* Only a full run looks for mistakes. */
@@ -101,11 +106,59 @@ accept(const Check *check, const KsResult *result, GError **error)
   return TRUE;
 }
 
+/* Another kind of card has another compiler. Its result counts only if it differs. */
+static gboolean
+check_helpers(Check *check, GError **error)
+{
+  const KsCohortRequest *request = check->request;
+
+  for (guint i = 1; i < ks_cohort_request_count_devices(request); i++) {
+    KsDevice *device = ks_cohort_request_get_device(request, i);
+    gboolean is_known = ks_cohort_differs(check->cohort);
+
+    for (guint other = 0; other < i; other++) {
+      const KsDevice *earlier = ks_cohort_request_get_device(request, other);
+
+      is_known |= g_str_equal(earlier->name, device->name) &&
+                  g_str_equal(earlier->runtime, device->runtime);
+    }
+    if (is_known)
+      continue;
+
+    g_autoptr(KsResult) own = run_case(check, device, error);
+    if (own == NULL) {
+      g_prefix_error(error, "%s: ", device->name);
+      g_clear_pointer(&check->cohort->check, ks_result_unref);
+      return FALSE;
+    }
+    if (ks_cohort_differs(&(KsCohort){.check = own})) {
+      ks_result_unref(check->cohort->check);
+      check->cohort->check = g_steal_pointer(&own);
+    }
+  }
+  return TRUE;
+}
+
+/* From a built-in filter an empty mask is an answer, though it makes a poor check. */
+static gboolean
+accept_doubtful(const KsResult *result, GError **error)
+{
+  ks_foreach (KsNotice, notice, result->notices) {
+    if (ks_notice_is_objection(notice) &&
+        (notice->severity > KS_SEVERITY_NOTE || notice->about != NULL))
+      return ks_fail(error, KS_ERROR_PLAN, "%s", notice->text);
+  }
+  return TRUE;
+}
+
 gboolean
 ks_check_cohort(const KsCohortRequest *request, KsCohort *cohort, GCancellable *cancellable,
                 GError **error)
 {
   Check check = {request, cohort, NULL, cancellable};
+  g_autoptr(KsResult) last = NULL;
+  g_autoptr(KsCase) checked = NULL;
+  guint n_doubts = 0;
 
   if (request->run.experiment->links != NULL && !check_names(&check, NULL, error))
     return FALSE;
@@ -116,21 +169,32 @@ ks_check_cohort(const KsCohortRequest *request, KsCohort *cohort, GCancellable *
     if ((check.own = own) == NULL)
       continue;
 
-    g_autoptr(KsResult) result = run_case(&check, &cause);
+    KsResult *result = run_case(&check, request->run.device, &cause);
     if (result != NULL) {
-      if (!accept(&check, result, error))
+      g_clear_pointer(&last, ks_result_unref);
+      g_clear_pointer(&checked, ks_case_free);
+      last = result;
+      checked = g_steal_pointer(&own);
+      if (!accept(&check, last, error))
         return FALSE;
-      cohort->check = g_steal_pointer(&result);
-      cohort->checked_count = own->count;
-      return TRUE;
-    }
-    if (check.is_misused || ks_error_ends_cohort(cause) ||
-        g_error_matches(cause, KS_ERROR, KS_ERROR_BUILD)) {
+      if (ks_result_find_objection(last) == NULL || ks_cohort_differs(&(KsCohort){.check = last}) ||
+          ++n_doubts == MOST_DOUBTS)
+        break;
+    } else if (check.is_misused || ks_error_ends_cohort(cause) ||
+               g_error_matches(cause, KS_ERROR, KS_ERROR_BUILD)) {
       g_propagate_error(error, g_steal_pointer(&cause));
       return FALSE;
+    } else {
+      each->state = KS_CASE_FAILED;
+      each->cause = g_strdup(cause->message);
     }
-    each->state = KS_CASE_FAILED;
-    each->cause = g_strdup(cause->message);
   }
-  return TRUE;
+  if (last == NULL)
+    return TRUE;
+  if (!accept_doubtful(last, error))
+    return FALSE;
+  cohort->check = g_steal_pointer(&last);
+  cohort->checked_count = checked->count;
+  check.own = checked;
+  return check_helpers(&check, error);
 }

@@ -14,6 +14,7 @@ ks_case_copy(const KsCase *from)
   self->cause = g_strdup(from->cause);
   self->warnings = g_strdup(from->warnings);
   self->series = g_strdup(from->series);
+  self->device = g_strdup(from->device);
   self->mask = json_incref(from->mask);
   return self;
 }
@@ -27,6 +28,7 @@ ks_case_free(KsCase *self)
   g_free(self->cause);
   g_free(self->warnings);
   g_free(self->series);
+  g_free(self->device);
   json_decref(self->mask);
   g_free(self);
 }
@@ -99,7 +101,8 @@ time_files(const KsCohort *cohort)
 KsCaseStage
 ks_cohort_find_pace(const KsCohort *cohort)
 {
-  if (ks_cohort_sum_seconds(cohort, KS_CASE_RUNNING) > time_files(cohort))
+  if (ks_cohort_sum_seconds(cohort, KS_CASE_RUNNING) / MAX(cohort->n_workers, 1) >
+      time_files(cohort))
     return KS_CASE_RUNNING;
   return ks_cohort_sum_seconds(cohort, KS_CASE_READING) >
                  ks_cohort_sum_seconds(cohort, KS_CASE_WRITING)

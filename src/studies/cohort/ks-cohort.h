@@ -30,6 +30,7 @@ typedef struct {
   char *cause;    /* of a failure; otherwise NULL */
   char *warnings; /* may be NULL */
   char *series;   /* the one that was picked among several; otherwise NULL */
+  char *device;   /* the one that ran it in this run; otherwise NULL */
   gsize count;    /* of values in the first input */
   double seconds[KS_N_CASE_STAGES];
   json_t *mask; /* its figures, if the output is one; otherwise NULL */
@@ -43,7 +44,8 @@ typedef struct {
   /* Of the run. */
   KsResult *check; /* a case that was timed against the CPU; NULL until then */
   gsize checked_count;
-  guint n_lanes;                 /* how many cases were in hand at once */
+  guint n_lanes; /* how many cases were in hand at once */
+  guint n_workers;
   double check_seconds, seconds; /* the second is of all that followed the check */
 } KsCohort;
 

@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 
 #define MAX_NAMED 5
+#define DICOM_PREAMBLE 128
 
 #define NOTES                                                                                      \
   "\\.(json|txt|md|xml|html?|pdf|log|csv|tsv|xlsx?|docx?|bv[ae][lc]|ksexp|cl|cu|py|sh)$|[/"        \
@@ -108,6 +109,16 @@ belongs_to_header(const char *path, GHashTable *headers)
 }
 
 static gboolean
+is_dicom(const char *path)
+{
+  g_autoptr(GMappedFile) file =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+
+  return file != NULL && g_mapped_file_get_length(file) > DICOM_PREAMBLE + 4 &&
+         memcmp(g_mapped_file_get_contents(file) + DICOM_PREAMBLE, "DICM", 4) == 0;
+}
+
+static gboolean
 add_folder(Search *search, const char *folder, GPtrArray *paths, GError **error)
 {
   g_autoptr(GPtrArray) entries = ks_folder_list_entries(folder, error), others = g_ptr_array_new();
@@ -131,6 +142,10 @@ add_folder(Search *search, const char *folder, GPtrArray *paths, GError **error)
       g_ptr_array_add(paths, g_strdup(path));
   }
   remark_on(search, _("Not taken as cases: %s."), others);
+  if (paths->len > 1 && is_dicom(paths->pdata[paths->len - 1]))
+    g_ptr_array_add(search->cohort->remarks,
+                    g_strdup(_("Each DICOM file is a case of its own. If they are the slices of "
+                               "one scan, choose the folder above.")));
   return TRUE;
 }
 

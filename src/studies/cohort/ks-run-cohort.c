@@ -3,14 +3,13 @@
 #include "base/ks-platform.h"
 #include "formats/ks-data-save.h"
 #include "model/experiment/ks-chain.h"
-#include "model/experiment/ks-examples.h"
 #include "model/experiment/ks-experiment-save.h"
 #include "model/result/ks-verdict.h"
-#include "run/chain/ks-chain-result.h"
 #include "source/ks-include-expander.h"
 #include "studies/cohort/ks-case-data.h"
 #include "studies/cohort/ks-case-record.h"
 #include "studies/cohort/ks-check-cohort.h"
+#include "studies/cohort/ks-stations.h"
 
 /* Of the spare memory. The rest is for the worker, and for cases larger than the checked one. */
 #define MEMORY_SHARE 0.4
@@ -22,11 +21,7 @@ typedef struct {
   char *recipe;
   json_t *record; /* with the files that all cases share */
   double start;
-
-  GMutex device_lock;
-  KsDevice *device;
-  KsLinks *links;
-  gboolean is_stopped;
+  KsStations *stations;
 
   GMutex lock; /* of the cohort and these */
   guint next;
@@ -51,17 +46,6 @@ ks_cohort_differs(const KsCohort *cohort)
   return verdict != NULL && verdict->outcome == KS_OUTCOME_DIFFERENT;
 }
 
-/* A widened kernel can hide a wild index, and only the first case is compared with the kernel as
- * written. The check may also have fallen back on that. */
-static KsDevice *
-choose_route(const KsRunRequest *request, const KsResult *check)
-{
-  return check->device->device->route == KS_ROUTE_WIDENED &&
-                 ks_experiment_is_all_built_in(request->experiment)
-             ? request->device
-             : ks_device_get_plain(request->device);
-}
-
 static gboolean
 read_case(Lane *lane, GError **error)
 {
@@ -75,31 +59,11 @@ read_case(Lane *lane, GError **error)
 }
 
 static gboolean
-go_on(KsLinks *links, guint index, gpointer data)
-{
-  return TRUE;
-}
-
-static gboolean
 execute(Lane *lane, GError **error)
 {
-  Run *run = lane->run;
-  KsRunRequest request = {lane->experiment,
-                          lane->inputs,
-                          run->device,
-                          run->request->run.devices,
-                          KS_PURPOSE_EXECUTE,
-                          run->request->run.names_options,
-                          .ignores_watchdog = run->request->run.ignores_watchdog};
-
-  if (!ks_links_execute(run->links, &request, FALSE, go_on, NULL, run->cancellable, error))
-    return FALSE;
-
-  GPtrArray *links = ks_links_get_runs(run->links);
-  lane->result = lane->experiment->links != NULL
-                     ? ks_chain_result_new(lane->experiment, run->links, links->len - 1)
-                     : ks_result_ref(((KsLinkRun *)links->pdata[0])->prepared->result);
-  return TRUE;
+  lane->result =
+      ks_stations_execute(lane->run->stations, lane->own, lane->experiment, lane->inputs, error);
+  return lane->result != NULL;
 }
 
 static void
@@ -110,16 +74,14 @@ warn(KsCase *own, const char *text)
   own->warnings = earlier != NULL ? g_strjoin(" ", earlier, text, NULL) : g_strdup(text);
 }
 
+/* The checked case has shown that the kernel can work, so an empty output is an answer. */
 static gboolean
 take_notices(Lane *lane, GError **error)
 {
   ks_foreach (KsNotice, notice, lane->result->notices) {
-    if (g_str_equal(notice->code, KS_NOTICE_UNKNOWN_VALUE))
+    if (ks_notice_is_objection(notice) && !g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED))
       return ks_fail(error, KS_ERROR_PLAN, "%s", notice->text);
-    /* An empty mask is an answer. */
-    if (notice->severity > KS_SEVERITY_NOTE &&
-        !(g_str_equal(notice->code, KS_NOTICE_NOTHING_CHANGED) &&
-          ks_experiment_is_all_built_in(lane->experiment)))
+    if (notice->severity > KS_SEVERITY_NOTE)
       warn(lane->own, notice->text);
   }
   return TRUE;
@@ -194,17 +156,11 @@ do_case(Run *run, KsCase *own, GError **error)
   Lane lane = {run, own, experiment, inputs, NULL, record};
   gboolean is_done = TRUE;
   for (KsCaseStage stage = 0; is_done && stage < KS_N_CASE_STAGES; stage++) {
-    g_autoptr(GMutexLocker) locker =
-        stage == KS_CASE_RUNNING ? g_mutex_locker_new(&run->device_lock) : NULL;
     double start = ks_now();
 
-    /* No more goes to a card that was reset. */
-    is_done = (stage != KS_CASE_RUNNING || !run->is_stopped ||
-               ks_fail(error, KS_ERROR_NO_DEVICE, "%s", _("Stopping"))) &&
-              stages[stage](&lane, error);
-    own->seconds[stage] = ks_now() - start;
-    if (!is_done && stage == KS_CASE_RUNNING && ks_error_ends_cohort(*error))
-      run->is_stopped = TRUE;
+    is_done = stages[stage](&lane, error);
+    if (stage != KS_CASE_RUNNING) /* which leaves out the wait for a worker */
+      own->seconds[stage] = ks_now() - start;
   }
   g_clear_pointer(&lane.result, ks_result_unref);
   return is_done;
@@ -286,7 +242,7 @@ write_recipe(const KsCohortRequest *request, const KsCohort *cohort)
   return g_string_free(recipe, FALSE);
 }
 
-/* One more than there are cores, since one is mostly waiting for the device. */
+/* One for each core, and one for each worker, in which it mostly waits. */
 static guint
 count_lanes(const KsCohort *cohort)
 {
@@ -296,9 +252,11 @@ count_lanes(const KsCohort *cohort)
     bytes += (buffer->before != NULL ? (double)ks_array_bytes(buffer->before) : 0) +
              (buffer->after != NULL ? (double)ks_array_bytes(buffer->after) : 0);
 
-  /* The file's values, and the same in the kernel's type. */
-  double fitting = MEMORY_SHARE * (double)ks_platform_count_spare_memory() / (2 * bytes);
-  return (guint)CLAMP(fitting, 1, MIN(ks_platform_count_usable_threads() + 1, cohort->cases->len));
+  /* The file's values, and the same in the kernel's type. A worker keeps as much. */
+  double fitting = MEMORY_SHARE * (double)ks_platform_count_spare_memory() / (2 * bytes) -
+                   (cohort->n_workers - 1);
+  return (guint)CLAMP(
+      fitting, 1, MIN(ks_platform_count_usable_threads() + cohort->n_workers, cohort->cases->len));
 }
 
 static void
@@ -316,12 +274,12 @@ run_lanes(Run *run)
 {
   g_autoptr(GPtrArray) threads = g_ptr_array_new();
 
-  run->links = ks_links_new();
+  run->stations = ks_stations_new(run->request, run->cohort->check, run->cancellable);
   while (threads->len < run->cohort->n_lanes)
     g_ptr_array_add(threads, g_thread_new("case", run_lane, run));
   ks_foreach (GThread, thread, threads)
     g_thread_join(thread);
-  ks_links_free(run->links);
+  ks_stations_free(run->stations);
 }
 
 gboolean
@@ -338,6 +296,7 @@ ks_run_cohort(const KsCohortRequest *request, KsCohort *cohort, GCancellable *ca
     return TRUE;
 
   /* What stays is the data that all cases share. */
+  cohort->n_workers = ks_cohort_request_count_devices(request);
   cohort->n_lanes = count_lanes(cohort);
   forget_arrays(cohort->check);
   ks_case_put(NULL, cohort, whole->experiment);
@@ -347,22 +306,14 @@ ks_run_cohort(const KsCohortRequest *request, KsCohort *cohort, GCancellable *ca
   g_autofree char *recipe = write_recipe(request, cohort);
   g_autoptr(json_t) record = ks_case_record_new(recipe);
   g_auto(GStrv) shared = ks_originals_list(whole->experiment, whole->inputs);
-  Run run = {request,
-             cohort,
-             cancellable,
-             recipe,
-             record,
-             ks_now(),
-             .device = choose_route(whole, cohort->check)};
+  Run run = {request, cohort, cancellable, recipe, record, ks_now()};
 
   ks_case_record_add_files(record, shared);
   if (request->on_case != NULL)
     request->on_case(cohort, NULL, whole->data);
   g_mutex_init(&run.lock);
-  g_mutex_init(&run.device_lock);
   run_lanes(&run);
   g_mutex_clear(&run.lock);
-  g_mutex_clear(&run.device_lock);
   if (run.error != NULL)
     g_propagate_error(error, run.error);
   return run.error == NULL;

@@ -8,6 +8,7 @@
 typedef struct {
   KsRunRequest run;   /* its experiment is changed; its progress is that of the check */
   const char *series; /* the rule of ks_case_read(), or NULL */
+  GPtrArray *helpers; /* KsDevice: further GPUs that share the cases; may be NULL */
 
   /* The figures of a case's output, or NULL if that is no mask. */
   json_t *(*measure)(KsArray *input, KsArray *output, const char *name);
@@ -16,6 +17,12 @@ typedef struct {
    * `ended` is NULL the first time. */
   void (*on_case)(const KsCohort *cohort, const KsCase *ended, gpointer data);
 } KsCohortRequest;
+
+/* The chosen device, and then its helpers. */
+#define ks_cohort_request_count_devices(request)                                                   \
+  (1 + ((request)->helpers != NULL ? (request)->helpers->len : 0))
+#define ks_cohort_request_get_device(request, index)                                               \
+  ((index) == 0 ? (request)->run.device : (KsDevice *)(request)->helpers->pdata[(index)-1])
 
 /* Blocks. A case's own failure is no error. If the checked case differs from the CPU's, none is
  * run. After an error, the cohort has what had been done by then. */
