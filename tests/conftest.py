@@ -8,6 +8,8 @@ import pytest
 from cuda_runs import Runs
 from fake_machine import Machine
 from programs import BUILD, Cli
+from slurm_cluster import Cluster
+from ssh_server import Server
 
 pytest_plugins = ["skips"]
 
@@ -105,3 +107,17 @@ def refusal(cli):
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path / "machine", BUILD)
+
+
+@pytest.fixture
+def server(tmp_path, environment):
+    started = Server(tmp_path / "server", environment)
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def cluster(server):
+    started = Cluster(server)
+    yield started
+    started.close()

@@ -18,9 +18,9 @@ struct _KsWindow {
   KsKernelPage *kernel_page;
   KsResultsPage *results_page;
   KsDeviceChooser *chooser;
-  GtkWidget *time_button, *start_bar, *device_bar;
-  GtkLabel *device_advice;
-  GtkButton *stand_in_button;
+  GtkWidget *time_button, *start_bar, *device_bar, *host_bar;
+  GtkLabel *device_advice, *host_news;
+  GtkButton *stand_in_button, *host_button;
   GMenu *recent_menu;
 
   KsWorkspace *workspace;
@@ -55,6 +55,9 @@ void ks_window_init_files(KsWindow *self);
 /* The actions of ks-window-studies.c. */
 void ks_window_init_studies(KsWindow *self);
 void ks_window_update_studies(KsWindow *self);
+
+/* Those of ks-window-hosts.c. */
+void ks_window_init_hosts(KsWindow *self);
 
 /* Whether closing would keep all of the work for the next start, although it has no file. */
 gboolean ks_window_keeps_chain(KsWindow *self);

@@ -59,7 +59,7 @@ activate_measure(GSimpleAction *action, GVariant *id, gpointer data)
   KsWindow *self = data;
   g_autoptr(GError) error = NULL;
 
-  ks_foreach (KsDevice, device, ks_scanner_get_devices(self->workspace->scanner)) {
+  ks_foreach (KsDevice, device, ks_device_choice_get_devices(self->workspace->choice)) {
     if (!g_str_equal(device->id, g_variant_get_string(id, NULL)))
       continue;
     if (ks_device_check_language(device, KS_LANGUAGE_OPENCL, &error))

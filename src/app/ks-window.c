@@ -169,6 +169,9 @@ ks_window_class_init(KsWindowClass *klass)
   gtk_widget_class_bind_template_child(widget_class, KsWindow, device_bar);
   gtk_widget_class_bind_template_child(widget_class, KsWindow, device_advice);
   gtk_widget_class_bind_template_child(widget_class, KsWindow, stand_in_button);
+  gtk_widget_class_bind_template_child(widget_class, KsWindow, host_bar);
+  gtk_widget_class_bind_template_child(widget_class, KsWindow, host_news);
+  gtk_widget_class_bind_template_child(widget_class, KsWindow, host_button);
   gtk_widget_class_bind_template_callback(widget_class, accept_stand_in);
 }
 
@@ -206,6 +209,7 @@ ks_window_init(KsWindow *self)
   ks_window_init_run(self);
   ks_window_init_files(self);
   ks_window_init_studies(self);
+  ks_window_init_hosts(self);
   show_workspace(self, self->workspace);
   if (settings != NULL)
     ks_window_restore_state(self);

@@ -33,9 +33,14 @@ app_sources += files(
   'devices/ks-peaks-view.c',
   'devices/ks-property-list.c',
   'devices/ks-property-row.c',
-  'devices/ks-snapshot-files.c',
   'devices/ks-readings-tile.c',
   'devices/ks-readings-view.c',
+  'devices/ks-snapshot-files.c',
+  'hosts/ks-askpass.c',
+  'hosts/ks-computer-dialog.c',
+  'hosts/ks-job-setup.c',
+  'hosts/ks-jobs-window.c',
+  'ks-window-hosts.c',
 )
 
 # Examples

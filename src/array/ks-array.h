@@ -42,9 +42,10 @@ typedef struct {
   gsize count;
   gpointer data; /* native byte order, last axis fastest */
 
-  KsDtype stored;   /* the type in the file, before any scaling */
-  gboolean colour;  /* the last axis is grey and alpha (2), RGB (3) or RGBA (4) */
-  gboolean untyped; /* raw bytes, which take the type of the argument they are bound to */
+  KsDtype stored;    /* the type in the file, before any scaling */
+  gboolean colour;   /* the last axis is grey and alpha (2), RGB (3) or RGBA (4) */
+  gboolean untyped;  /* raw bytes, which take the type of the argument they are bound to */
+  gboolean is_draft; /* only one plane is new, and the rest is an earlier run's; see ks-peek.h */
 
   KsGeometry geometry;
   KsCalibration calibration;

@@ -40,7 +40,7 @@ static const char *const error_keys[] = {
     [KS_ERROR_OPENCL] = "opencl",       [KS_ERROR_BUILD] = "build",
     [KS_ERROR_PLAN] = "plan",           [KS_ERROR_MEMORY] = "memory",
     [KS_ERROR_OVERRUN] = "overrun",     [KS_ERROR_CRASHED] = "crashed",
-    [KS_ERROR_TIMED_OUT] = "timed-out",
+    [KS_ERROR_TIMED_OUT] = "timed-out", [KS_ERROR_LINK] = "link",
 };
 
 const char *

@@ -22,6 +22,7 @@ typedef enum {
   KS_ERROR_OVERRUN,
   KS_ERROR_CRASHED,
   KS_ERROR_TIMED_OUT,
+  KS_ERROR_LINK, /* to another computer */
 } KsError;
 
 GQuark ks_error_quark(void);

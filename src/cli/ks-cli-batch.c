@@ -1,5 +1,5 @@
 /* kernelscope-cli batch */
-#include "cli/ks-cli-request.h"
+#include "cli/ks-cli-jobs.h"
 #include "cli/ks-interrupt.h"
 #include "present/studies/ks-cohort-text.h"
 #include "studies/cohort/ks-find-cases.h"
@@ -35,8 +35,8 @@ on_case(const KsCohort *cohort, const KsCase *ended, gpointer data)
   ks_cli_warn(line);
 }
 
-static void
-print_cohort(const KsCohort *cohort)
+void
+ks_cli_print_cohort(const KsCohort *cohort)
 {
   g_autoptr(KsSheet) sheet = ks_cohort_presenter.describe(cohort);
   g_autoptr(json_t) document = ks_cli_wants_json() ? ks_cohort_presenter.to_json(cohort) : NULL;
@@ -53,6 +53,36 @@ print_cohort(const KsCohort *cohort)
   ks_cli_print("\n%s\n", sheet->sentence);
   ks_foreach (char, remark, sheet->remarks)
     ks_cli_print("%s\n", remark);
+}
+
+static GStrv
+list_saves(GStrv named, const char *last)
+{
+  g_autoptr(GStrvBuilder) saves = g_strv_builder_new();
+  g_autofree char *nameless = g_strconcat("=", last, NULL);
+
+  if (last != NULL)
+    g_strv_builder_add(saves, nameless);
+  ks_each_binding (save, named)
+    g_strv_builder_add(saves, *save);
+  return g_strv_builder_end(saves);
+}
+
+static gboolean
+keep_part(KsCohort *cohort, const char *part, GError **error)
+{
+  g_auto(GStrv) numbers = g_strsplit(part, "/", 2);
+  guint64 index = 0, count = 0;
+
+  if (g_strv_length(numbers) < 2 ||
+      !g_ascii_string_to_unsigned(numbers[1], 10, 1, G_MAXINT, &count, NULL) ||
+      !g_ascii_string_to_unsigned(numbers[0], 10, 1, count, &index, NULL))
+    return ks_fail(error, KS_ERROR_USAGE, _("Give a part as in --part 2/8."));
+  for (guint i = cohort->cases->len; i-- > 0;) {
+    if (i % count != index - 1)
+      g_ptr_array_remove_index(cohort->cases, i);
+  }
+  return TRUE;
 }
 
 static GPtrArray *
@@ -86,7 +116,7 @@ run(KsCliRequest *job, KsCohort *cohort, const char *series, GPtrArray *helpers,
 
   if (!ks_run_cohort(&request, cohort, interrupt, &error) && cohort->check == NULL)
     return ks_cli_request_fail(error);
-  print_cohort(cohort);
+  ks_cli_print_cohort(cohort);
   if (csv != NULL && !ks_study_presenter_save_csv(&ks_cohort_presenter, cohort, csv, &csv_error))
     ks_cli_warn(csv_error->message);
   if (error != NULL)
@@ -105,8 +135,8 @@ ks_cli_batch(GStrv *argv)
 {
   g_auto(KsCliRequest) job = {0};
   g_auto(GStrv) each = NULL, also = NULL;
-  g_autofree char *csv = NULL, *series = NULL;
-  gboolean lists = FALSE;
+  g_autofree char *csv = NULL, *series = NULL, *part = NULL, *output = NULL;
+  gboolean lists = FALSE, submits = FALSE;
   const GOptionEntry entries[] = {
       {"each", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &each,
        N_("An input that varies: a folder of cases, or a file that is one"), N_("NAME=FOLDER")},
@@ -114,9 +144,15 @@ ks_cli_batch(GStrv *argv)
        N_("Take the series with this description, modality or number from each case"), N_("TEXT")},
       {"also", 0, 0, G_OPTION_ARG_STRING_ARRAY, &also,
        N_("Share the cases with another GPU, or with all"), N_("TEXT|all")},
+      {"output", 0, 0, G_OPTION_ARG_FILENAME, &output,
+       N_("Save the last output, whatever its name"), N_("FILE")},
       {"csv", 0, 0, G_OPTION_ARG_FILENAME, &csv, N_("Save the table"), N_("FILE")},
       {"list", 0, 0, G_OPTION_ARG_NONE, &lists,
        N_("Show the cases and their outputs, and run nothing")},
+      {"submit", 0, 0, G_OPTION_ARG_NONE, &submits,
+       N_("Submit it to the cluster of --host, on which the paths are")},
+      {"part", 0, 0, G_OPTION_ARG_STRING, &part, N_("Take only this share of the cases, from 1"),
+       "I/N"},
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GError) error = NULL;
@@ -125,18 +161,27 @@ ks_cli_batch(GStrv *argv)
           &job, argv,
           _("Takes many cases through a kernel or a chain, and saves each one’s output."), entries,
           &error) ||
-      !check_usage(&job.bindings, each, csv != NULL || lists || ks_cli_wants_json(), &error) ||
-      !(lists ? ks_cli_request_open_file : ks_cli_request_open)(&job, (*argv)[1], &error))
+      !check_usage(&job.bindings, each,
+                   csv != NULL || output != NULL || lists || submits || ks_cli_wants_json(),
+                   &error))
+    return ks_cli_request_fail(error);
+  if (submits && csv != NULL)
+    ks_cli_warn(_("A job’s table is saved later, with “kernelscope-cli jobs”."));
+  if (submits)
+    return ks_cli_submit(
+        &job, (*argv)[1], each,
+        (GOptionEntry[]){entries[0], entries[1], entries[2], entries[3], G_OPTION_ENTRY_NULL},
+        lists);
+  if (!(lists ? ks_cli_request_open_file : ks_cli_request_open)(&job, (*argv)[1], &error))
     return ks_cli_request_fail(error);
 
-  g_autoptr(KsCohort) cohort = ks_find_cases(
-      (const char *const *)each,
-      job.bindings.saves != NULL ? (const char *const *)job.bindings.saves : (const char *[]){NULL},
-      csv, NULL, &error);
-  if (cohort == NULL)
+  g_auto(GStrv) saves = list_saves(job.bindings.saves, output);
+  g_autoptr(KsCohort) cohort =
+      ks_find_cases((const char *const *)each, (const char *const *)saves, csv, NULL, &error);
+  if (cohort == NULL || (part != NULL && !keep_part(cohort, part, &error)))
     return ks_cli_request_fail(error);
   if (lists) {
-    print_cohort(cohort);
+    ks_cli_print_cohort(cohort);
     return KS_EXIT_DONE;
   }
 

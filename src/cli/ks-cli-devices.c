@@ -1,6 +1,6 @@
+#include "cli/ks-cli-host.h"
 #include "cli/ks-cli.h"
 #include "machine/facts/ks-facts.h"
-#include "machine/scan/ks-scan.h"
 #include "machine/system/ks-tools.h"
 #include "machine/tree/ks-tree.h"
 
@@ -98,10 +98,14 @@ ks_cli_devices(GStrv *argv)
 {
   g_autoptr(GError) error = NULL;
 
-  if (!ks_cli_parse(argv, "", _("Lists the GPUs, the CPU and their drivers."), NULL, 0, &error))
+  if (!ks_cli_parse(argv, "", _("Lists the GPUs, the CPU and their drivers."),
+                    (GOptionEntry[]){KS_HOST_ENTRIES, G_OPTION_ENTRY_NULL}, 0, &error))
     return ks_cli_fail(error);
 
-  g_autoptr(json_t) facts = ks_scan_facts(NULL, NULL, NULL, NULL);
+  g_autoptr(json_t) facts = ks_cli_scan(FALSE, &error);
+  if (facts == NULL)
+    return ks_cli_fail(error);
+
   g_autoptr(KsNode) root = ks_tree_build(facts);
   g_autoptr(GPtrArray) usable = ks_facts_list_devices(facts, &error);
 

@@ -1,9 +1,9 @@
+#include "cli/ks-cli-host.h"
 #include "cli/ks-cli-targets.h"
 #include "cli/ks-cli.h"
 #include "machine/doctor/ks-remedy.h"
 #include "machine/facts/ks-snapshot.h"
 #include "machine/fixes/ks-fixes.h"
-#include "machine/scan/ks-scan.h"
 #include "machine/system/ks-tools.h"
 #include "machine/tree/ks-tree.h"
 
@@ -120,15 +120,6 @@ print_markdown(const json_t *facts)
 }
 
 static json_t *
-scan(void)
-{
-  json_t *facts = ks_scan_facts(NULL, NULL, NULL, NULL);
-
-  ks_scan_test_devices(facts, NULL, NULL, NULL, NULL);
-  return facts;
-}
-
-static json_t *
 gather(const Options *options, GError **error)
 {
   if (options->markdown && ks_cli_wants_json())
@@ -137,17 +128,21 @@ gather(const Options *options, GError **error)
     return ks_fail_null(
         error, KS_ERROR_USAGE,
         _("A snapshot cannot be fixed. Run the command on that computer, without --snapshot."));
+  if (ks_cli_get_host() != NULL &&
+      (options->fix != NULL || options->undo != NULL || options->save_snapshot != NULL))
+    return ks_fail_null(error, KS_ERROR_USAGE,
+                        _("Run that command on the other computer, without --host."));
   if (options->snapshot != NULL)
     return ks_snapshot_open(options->snapshot, error);
   if (options->undo != NULL && !ks_fixes_undo(options->undo, error))
     return NULL;
   if (options->fix != NULL) {
-    g_autoptr(json_t) before = scan();
+    g_autoptr(json_t) before = ks_cli_scan(TRUE, NULL);
 
     if (!ks_fixes_apply(before, options->fix, error))
       return NULL;
   }
-  return scan();
+  return ks_cli_scan(TRUE, error);
 }
 
 KsExit
@@ -166,6 +161,7 @@ ks_cli_doctor(GStrv *argv)
       {"fix", 0, 0, G_OPTION_ARG_STRING, &options.fix, N_("Apply a fix, for Kernelscope only"),
        N_("ID")},
       {"undo", 0, 0, G_OPTION_ARG_STRING, &options.undo, N_("Undo a fix"), N_("ID")},
+      KS_HOST_ENTRIES,
       {NULL},
   };
 

@@ -339,6 +339,7 @@ ks_cli_inspect(GStrv *argv)
        N_("Turn a mask whose axes run otherwise than the data’s"), NULL},
       {"device", 0, 0, G_OPTION_ARG_STRING, &device,
        N_("Build kernels on the device whose name or kind matches"), N_("TEXT")},
+      KS_HOST_ENTRIES,
       {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &bindings.kernels,
        N_("A CUDA template to build, with its arguments, as in blur<float>"), N_("NAME")},
       KS_BUILD_ENTRIES(&bindings),

@@ -68,6 +68,7 @@ ks_cli_measure(GStrv *argv)
   const GOptionEntry entries[] = {
       {"device", 0, 0, G_OPTION_ARG_FILENAME, &wanted,
        N_("gpu, cpu, or part of a device’s name (default: the best GPU)"), N_("TEXT")},
+      KS_HOST_ENTRIES,
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GError) error = NULL;

@@ -1,13 +1,12 @@
+#include "cli/ks-cli-host.h"
 #include "cli/ks-cli.h"
 #include "machine/facts/ks-cards.h"
 #include "machine/facts/ks-readings.h"
 #include "machine/scan/ks-monitor.h"
-#include "machine/scan/ks-scan.h"
 
 static json_t *
-sample_cards(void)
+sample_cards(const json_t *facts)
 {
-  g_autoptr(json_t) facts = ks_scan_facts(NULL, NULL, NULL, NULL);
   g_autoptr(KsMachine) machine = ks_machine_read(facts);
   g_autoptr(GPtrArray) offers = ks_machine_list_offers(machine);
   g_autoptr(GPtrArray) cuda_offers = ks_cuda_list_offers(machine, offers);
@@ -18,7 +17,7 @@ sample_cards(void)
     if (*card->address == '\0')
       continue;
 
-    g_autoptr(KsMonitor) monitor = ks_monitor_new(card->address);
+    g_autoptr(KsMonitor) monitor = ks_monitor_new(ks_cli_get_host(), card->address);
     g_autofree char *name = ks_card_dup_name(card);
     json_array_append_new(list, json_pack("{so so so}", "name", ks_json_text(name), "address",
                                           ks_json_text(card->address), "readings",
@@ -55,10 +54,15 @@ ks_cli_readings(GStrv *argv)
   const json_t *card;
   size_t i;
 
-  if (!ks_cli_parse(argv, "", _("Shows what each card is doing now."), NULL, 0, &error))
+  if (!ks_cli_parse(argv, "", _("Shows what each card is doing now."),
+                    (GOptionEntry[]){KS_HOST_ENTRIES, G_OPTION_ENTRY_NULL}, 0, &error))
     return ks_cli_fail(error);
 
-  json_t *cards = sample_cards();
+  g_autoptr(json_t) facts = ks_cli_scan(FALSE, &error);
+  if (facts == NULL)
+    return ks_cli_fail(error);
+
+  json_t *cards = sample_cards(facts);
   g_autoptr(json_t) document = json_pack("{si so}", "version", 1, "cards", cards);
 
   if (ks_cli_wants_json()) {

@@ -1,6 +1,7 @@
 #include "cli/ks-cli-request.h"
 
 #include "cli/ks-cli-chain.h"
+#include "machine/facts/ks-facts.h"
 #include "machine/scan/ks-scan.h"
 #include "model/experiment/ks-examples.h"
 #include "model/experiment/ks-experiment-file.h"
@@ -25,6 +26,7 @@ ks_cli_request_parse(KsCliRequest *request, GStrv *argv, const char *summary,
        N_("gpu, cpu, vectorised, or part of a device’s name (default: the best GPU)"), N_("TEXT")},
       {"ignore-watchdog", 0, 0, G_OPTION_ARG_NONE, &request->ignores_watchdog,
        N_("Run even if the system is likely to reset the card")},
+      KS_HOST_ENTRIES,
       G_OPTION_ENTRY_NULL,
   };
 
@@ -108,8 +110,11 @@ KsDevice *
 ks_cli_choose_device(const char *wanted, KsLanguage language, GPtrArray **devices, GError **error)
 {
   g_autofree char *warning = NULL;
+  g_autoptr(json_t) facts = ks_cli_get_host() != NULL ? ks_cli_scan(FALSE, error) : NULL;
 
-  *devices = ks_scan_devices(wanted, language, &warning, NULL, error);
+  *devices = ks_cli_get_host() == NULL ? ks_scan_devices(wanted, language, &warning, NULL, error)
+             : facts != NULL           ? ks_facts_list_devices(facts, error)
+                                       : NULL;
   if (warning != NULL)
     ks_cli_warn(warning);
 
@@ -131,6 +136,12 @@ ks_cli_request_open(KsCliRequest *request, const char *name, GError **error)
     return FALSE;
   run->device = ks_cli_choose_device(
       request->device, ks_experiment_get_language(request->experiment), &run->devices, error);
+  if (run->device != NULL && run->device->host.name != NULL) {
+    GPtrArray *home =
+        ks_scan_devices(NULL, ks_experiment_get_language(request->experiment), NULL, NULL, NULL);
+
+    run->home_devices = home != NULL ? home : g_ptr_array_new();
+  }
   return run->device != NULL;
 }
 
@@ -138,6 +149,7 @@ void
 ks_cli_request_clear(KsCliRequest *request)
 {
   ks_bindings_clear(&request->bindings);
+  g_clear_pointer(&request->run.home_devices, g_ptr_array_unref);
   g_clear_pointer(&request->shares, g_ptr_array_unref);
   ks_targets_clear(&request->targets);
   g_free(request->device);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/ks-cli-bind.h"
+#include "cli/ks-cli-host.h"
 #include "cli/ks-cli-targets.h"
 #include "cli/ks-cli.h"
 #include "run/ks-run.h"

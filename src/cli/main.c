@@ -1,5 +1,6 @@
 /* kernelscope-cli: the window's engine, for servers, batch jobs and tests. */
 #include "base/ks-config.h"
+#include "cli/ks-cli-host.h"
 #include "cli/ks-cli.h"
 #include "cli/ks-console.h"
 
@@ -25,6 +26,9 @@ static const struct {
     {"all-devices", ks_cli_all_devices, N_("Time a kernel on every device")},
     {"tune", ks_cli_tune, N_("Find the fastest work-group or block sizes and macro values")},
     {"report", ks_cli_report, N_("Show a saved result, or write it as HTML, PDF or CSV")},
+    {"computers", ks_cli_computers, N_("List, add or remove other computers and clusters")},
+    {"jobs", ks_cli_jobs, N_("List the cohorts on clusters, and fetch their tables")},
+    {"serve", ks_cli_serve, N_("Answer another computer’s Kernelscope, over ssh")},
 };
 
 static void
@@ -73,6 +77,7 @@ main(int argc, char **argv)
 
   g_auto(GStrv) words = ks_console_open(argv);
   KsExit status = dispatch(words + 1);
+  ks_cli_disconnect();
   if (fflush(stdout) != 0 || ferror(stdout)) {
     ks_cli_warn(_("The output could not be written."));
     return KS_EXIT_FAILED;

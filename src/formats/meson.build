@@ -12,8 +12,7 @@ nifti_args = []
 foreach folder : [prefix / 'include', zlib_dep.get_variable('includedir'), system_includedir]
   nifti_args += ['-isystem' + folder / 'nifti']
 endforeach
-formats_deps += [zlib_dep, cc.find_library('isal', has_headers: 'isa-l/igzip_lib.h'),
-  dependency('libjpeg'), dependency('libtiff-4', version: '>= 4.5'),
+formats_deps += [zlib_dep, isal_dep, dependency('libjpeg'), dependency('libtiff-4', version: '>= 4.5'),
   declare_dependency(dependencies: cc.find_library('nifti2'), compile_args: nifti_args)]
 
 # Each folder adds to these. A module is a name, with its sources and dependencies.

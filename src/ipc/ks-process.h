@@ -1,4 +1,4 @@
-/* A worker's process and its three pipes, for ks-worker.c. Each platform's folder implements it. */
+/* A worker's process, or ssh's, and its three pipes. Each platform's folder implements it. */
 #pragma once
 
 #include "ipc/ks-worker.h"
@@ -8,13 +8,13 @@
 
 typedef struct {
   GOutputStream *requests;
-  GInputStream *messages, *output; /* its stdout and stderr; only for asynchronous reads */
+  GInputStream *messages,
+      *output; /* its stdout and stderr; on Windows, only a kill ends a blocking read */
   gpointer system;
 } KsProcess;
 
-/* `program` has no extension, and `variables` is the whole environment. */
-KsProcess *ks_process_start(const char *program, const char *argument, GStrv variables,
-                            GError **error);
+/* `words` begins with the program's path, and `variables` is the whole environment. */
+KsProcess *ks_process_start(const char *const *words, GStrv variables, GError **error);
 void ks_process_free(KsProcess *process);
 
 /* Afterwards the files that it was writing can be removed. */

@@ -5,6 +5,7 @@
 #include "base/ks-shortage.h"
 #include "base/ks-text.h"
 #include "ipc/ks-process.h"
+#include "ipc/remote/ks-remote-worker.h"
 
 #define MESSAGE_LIMIT (64 * 1024 * 1024)
 #define CHUNK (64 * 1024)
@@ -17,8 +18,11 @@ typedef struct {
   char chunk[CHUNK];
 } Pipe;
 
+static int n_started;
+
 struct KsWorker {
-  guint number; /* for the log */
+  guint number;           /* for the log */
+  KsRemoteWorker *remote; /* in place of all the rest */
   KsProcess *process;
   GMainContext *context;             /* private, so that a call runs nobody else's sources */
   GCancellable *closing, *giving_up; /* for the pipes, and for the wait for its exit */
@@ -134,13 +138,13 @@ start(const char *name, const char *const *environment, GError **error)
   g_autofree char *uuid = g_uuid_string_random();
   g_autofree char *scratch =
       g_strconcat(g_get_tmp_dir(), G_DIR_SEPARATOR_S "kernelscope-", uuid, NULL);
-  KsProcess *process = ks_process_start(program, scratch, variables, &cause);
+  KsProcess *process =
+      ks_process_start((const char *[]){program, scratch, NULL}, variables, &cause);
   if (process == NULL)
     return ks_fail_null(error, KS_ERROR_FAILED,
                         _("The helper process did not start: %s. Install Kernelscope again."),
                         cause->message);
 
-  static int n_started;
   KsWorker *worker = g_new0(KsWorker, 1);
 
   worker->number = g_atomic_int_add(&n_started, 1) + 1;
@@ -161,9 +165,19 @@ start(const char *name, const char *const *environment, GError **error)
 }
 
 KsWorker *
-ks_worker_new(const char *const *environment, GError **error)
+ks_worker_new(const char *host, const char *const *environment, GError **error)
 {
-  return start("kernelscope-worker", environment, error);
+  if (host == NULL)
+    return start("kernelscope-worker", environment, error);
+
+  g_autoptr(KsHost) link = ks_host_find(host, error);
+  if (link == NULL)
+    return NULL;
+
+  KsWorker *worker = g_new0(KsWorker, 1);
+  worker->number = g_atomic_int_add(&n_started, 1) + 1;
+  worker->remote = ks_remote_worker_new(link, environment);
+  return worker;
 }
 
 KsWorker *
@@ -176,6 +190,11 @@ void
 ks_worker_free(KsWorker *worker)
 {
   g_debug("worker %u: ending", worker->number);
+  if (worker->remote != NULL) {
+    ks_remote_worker_free(worker->remote);
+    g_free(worker);
+    return;
+  }
   g_main_context_push_thread_default(worker->context);
   ks_process_kill(worker->process);
   wait_for_exit(worker);
@@ -318,9 +337,9 @@ log_answer(const KsWorker *worker, const char *op, double seconds, const GError 
                                                                      : ks_error_get_key(error));
 }
 
-json_t *
-ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, KsEventFunc on_event,
-               gpointer data, GCancellable *cancellable, GError **error)
+static json_t *
+call_here(KsWorker *worker, const char *op, json_t *args, double timeout, KsEventFunc on_event,
+          gpointer data, GCancellable *cancellable, GError **error)
 {
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
   gulong waker = cancellable != NULL ? g_cancellable_connect(cancellable, G_CALLBACK(wake_up),
@@ -329,35 +348,61 @@ ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, K
 
   g_string_truncate(worker->output.text, 0);
   worker->n_dropped = 0;
-
-  double began = ks_now();
-
-  g_debug("worker %u: request %s", worker->number, op);
   send_request(worker, op, args);
   set_timer(worker, timeout);
-  GError *failure = NULL;
-  json_t *reply = await_reply(worker, on_event, data, cancellable, &failure);
 
-  log_answer(worker, op, ks_now() - began, failure);
-  if (failure != NULL)
-    g_propagate_error(error, failure);
+  json_t *reply = await_reply(worker, on_event, data, cancellable, error);
   set_timer(worker, 0);
   g_cancellable_disconnect(cancellable, waker);
   drain_output(worker);
   return reply;
 }
 
+json_t *
+ks_worker_call(KsWorker *worker, const char *op, json_t *args, double timeout, KsEventFunc on_event,
+               gpointer data, GCancellable *cancellable, GError **error)
+{
+  double began = ks_now();
+  GError *failure = NULL;
+
+  g_debug("worker %u: request %s", worker->number, op);
+
+  json_t *reply = worker->remote != NULL
+                      ? ks_remote_worker_call(worker->remote, op, args, timeout, on_event, data,
+                                              cancellable, &failure)
+                      : call_here(worker, op, args, timeout, on_event, data, cancellable, &failure);
+  log_answer(worker, op, ks_now() - began, failure);
+  if (failure != NULL)
+    g_propagate_error(error, failure);
+  return reply;
+}
+
+KsTraffic
+ks_worker_get_traffic(const KsWorker *worker)
+{
+  return worker->remote != NULL ? worker->remote->traffic : (KsTraffic){0};
+}
+
 KsEnding
 ks_worker_get_ending(const KsWorker *worker)
 {
-  return worker->ending;
+  if (worker->remote == NULL)
+    return worker->ending;
+
+  gint64 ending = ks_json_get_int(ks_remote_worker_get_reply(worker->remote), "ending");
+  return (KsEnding)MIN(ending, KS_ENDING_KILLED);
 }
 
 char *
 ks_worker_dup_output(KsWorker *worker, guint64 *n_dropped)
 {
+  const json_t *reply = worker->remote != NULL ? ks_remote_worker_get_reply(worker->remote) : NULL;
+
   if (n_dropped != NULL)
-    *n_dropped = worker->n_dropped;
+    *n_dropped =
+        worker->remote != NULL ? (guint64)ks_json_get_int(reply, "dropped") : worker->n_dropped;
+  if (worker->remote != NULL)
+    return ks_json_dup_shown(reply, "output", KS_WORKER_OUTPUT_LIMIT);
   return g_utf8_make_valid(worker->output.text->str, (gssize)worker->output.text->len);
 }
 

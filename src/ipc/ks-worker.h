@@ -30,8 +30,16 @@ typedef enum {
  * that many seconds, where 0 is no limit. */
 typedef void (*KsEventFunc)(const json_t *event, gpointer data);
 
-/* In `environment`, which may be NULL, "NAME=VALUE" sets a variable and "NAME" removes one. */
-KsWorker *ks_worker_new(const char *const *environment, GError **error);
+/* What the network has added to a worker's calls. */
+typedef struct {
+  double seconds;
+  guint64 bytes; /* of arrays */
+} KsTraffic;
+
+/* `host` names a computer that is connected, or is NULL for this one; a lost link to it gives
+ * KS_ERROR_LINK. In `environment`, which may be NULL, "NAME=VALUE" sets a variable and "NAME"
+ * removes one. */
+KsWorker *ks_worker_new(const char *host, const char *const *environment, GError **error);
 
 /* The kind that answers "load" and "save", and nothing else. */
 KsWorker *ks_worker_new_decoder(GError **error);
@@ -54,7 +62,10 @@ KsEnding ks_worker_get_ending(const KsWorker *worker);
  * number of bytes past the limit. */
 char *ks_worker_dup_output(KsWorker *worker, guint64 *n_dropped);
 
-/* The folder of ks_channel_get_scratch(), which lasts until the worker is freed. */
+KsTraffic ks_worker_get_traffic(const KsWorker *worker);
+
+/* On this computer, the folder of ks_channel_get_scratch(), which lasts until the worker is freed.
+ */
 const char *ks_worker_get_scratch(KsWorker *worker);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsWorker, ks_worker_free)

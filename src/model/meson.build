@@ -17,6 +17,6 @@ model_lib = static_library('ks-model',
   'result/ks-result.c',
   'result/ks-verdict.c',
   c_pch: base_pch,
-  dependencies: array_dep,
+  dependencies: ipc_dep,
 )
-model_dep = declare_dependency(link_with: model_lib, dependencies: array_dep)
+model_dep = declare_dependency(link_with: model_lib, dependencies: ipc_dep)

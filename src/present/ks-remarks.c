@@ -191,6 +191,24 @@ explain_no_baseline(GPtrArray *remarks, const KsResult *result)
                    "another device or CPU runtime to get a comparison."));
 }
 
+static void
+explain_network(GPtrArray *remarks, const KsResult *result)
+{
+  const KsNetwork *network = &result->network;
+  g_autofree char *seconds = ks_format_seconds(network->seconds),
+                  *bytes = ks_format_bytes((guint64)fmin(network->bytes, 0x1p62)),
+                  *there = ks_format_seconds(network->seconds + result->device->total.median),
+                  *here = ks_format_seconds(network->here_seconds);
+
+  if (network->here_seconds > 0)
+    add(remarks,
+        _("The network is not in these times. It added %s, for %s, which makes %s in all; your own "
+          "computer takes %s."),
+        seconds, bytes, there, here);
+  else
+    add(remarks, _("The network is not in these times. It added %s, for %s."), seconds, bytes);
+}
+
 static GStrv
 list_remarks(const KsVerdict *verdict, gboolean only_caveats)
 {
@@ -207,6 +225,8 @@ list_remarks(const KsVerdict *verdict, gboolean only_caveats)
     add(remarks, _("The outputs that have a reference file match it."));
   if (verdict->outcome == KS_OUTCOME_EVEN)
     add(remarks, _("The difference is within the spread of the samples, or under five percent."));
+  if (result->network.seconds > 0)
+    explain_network(remarks, result);
   if (all && verdict->speedup > 0 && offloaded)
     explain_transfers(remarks, device, verdict);
   if (all && baseline != NULL)

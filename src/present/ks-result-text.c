@@ -6,9 +6,11 @@
 char *
 ks_result_dup_heading(const KsResult *result)
 {
+  const KsDevice *device = result->device->device;
+  g_autofree char *name = ks_device_dup_placed(device, device->name);
+
   /* Translators: a kernel's name, and the device it ran on. */
-  return g_strdup_printf(C_("heading", "%s on %s"), ks_example_translate(result->title),
-                         result->device->device->name);
+  return g_strdup_printf(C_("heading", "%s on %s"), ks_example_translate(result->title), name);
 }
 
 char *

@@ -1,6 +1,5 @@
 #include "run/ks-build.h"
 
-#include "base/ks-platform.h"
 #include "base/ks-shortage.h"
 #include "run/ks-facts-request.h"
 #include "run/ks-failure.h"
@@ -130,9 +129,8 @@ describe_build(guint link, const char *source, const char *options, const KsDevi
                KsBuildFlags flags)
 {
   guint threads = device->kind != KS_DEVICE_CPU ? 0
-                  : flags & KS_BUILD_ONE_THREAD
-                      ? 1
-                      : MIN(device->compute_units, ks_platform_count_usable_threads());
+                  : flags & KS_BUILD_ONE_THREAD ? 1
+                                                : ks_device_count_threads(device);
 
   return json_pack("{si so so so si sb sb sb}", "link", (int)link, "device",
                    ks_device_address(device), "source", ks_json_text(source), "options",
@@ -233,7 +231,8 @@ KsProgram *
 ks_build(const KsExperiment *experiment, const KsDevice *device, KsBuildFlags flags,
          GCancellable *cancellable, GError **error)
 {
-  g_autoptr(KsWorker) worker = ks_worker_new((const char *const *)device->environment, error);
+  g_autoptr(KsWorker) worker =
+      ks_worker_new(device->host.name, (const char *const *)device->environment, error);
   double context, build;
 
   /* Cold, or every keystroke would leave an entry in the driver's cache, and a hit hide warnings.

@@ -24,6 +24,11 @@ struct KsDeviceRun {
   KsWorker **worker; /* reference counted, as links share it; NULL inside until it has started */
   guint link;
   json_t *feed;
+  struct {
+    guint buffer;
+    KsPeek plane;
+    const KsArray *earlier; /* NULL for none */
+  } peek;
   KsTiming *timing;
   json_t *widened; /* the widener's reply, while the worker holds its source */
 
@@ -115,6 +120,14 @@ ks_device_run_feed(KsDeviceRun *self, guint buffer, const KsDeviceRun *giver, gu
                              : NULL;
 }
 
+void
+ks_device_run_peek(KsDeviceRun *self, guint buffer, const KsPeek *peek, const KsArray *earlier)
+{
+  self->peek.buffer = buffer;
+  self->peek.plane = *peek;
+  self->peek.earlier = earlier;
+}
+
 KsDeviceRun *
 ks_device_run_ref(KsDeviceRun *self)
 {
@@ -188,7 +201,8 @@ start_worker(KsDeviceRun *self, GError **error)
   if (g_cancellable_set_error_if_cancelled(self->cancellable, error))
     return FALSE;
   if (*self->worker == NULL)
-    *self->worker = ks_worker_new((const char *const *)self->timing->device->environment, error);
+    *self->worker = ks_worker_new(self->timing->device->host.name,
+                                  (const char *const *)self->timing->device->environment, error);
   return *self->worker != NULL;
 }
 
@@ -246,7 +260,8 @@ ks_device_run_widen(KsDeviceRun *self, const KsExperiment *experiment, const KsP
   log_phase(self, "widening");
   report(self, how == KS_WIDEN_ONE_LANE ? _("Building for %s") : _("Vectorising for %s"), 0);
   g_autoptr(json_t) last = g_steal_pointer(&self->widened),
-                    reply = ks_widen_plan(experiment, plan, how, last, self->cancellable, error);
+                    reply = ks_widen_plan(experiment, plan, timing->device->host.name, how, last,
+                                          self->cancellable, error);
   double widening = ks_now() - start;
   if (reply == NULL || !start_worker(self, error))
     return FALSE;
@@ -341,7 +356,8 @@ call(KsDeviceRun *self, const char *op, json_t *args, KsStage stage, GError **er
                        .busy = ks_now() - self->heard_at,
                        .timeout = self->timeout};
   GError *fault = ks_failure_explain(&failure, cause);
-  if (!self->guard_touched && self->stage != KS_STAGE_SETTING_UP)
+  if (!self->guard_touched && self->stage != KS_STAGE_SETTING_UP &&
+      !g_error_matches(cause, KS_ERROR, KS_ERROR_LINK))
     ks_watchdog_explain(failure.device, failure.busy, &fault);
   g_propagate_error(error, fault);
   return NULL;
@@ -383,8 +399,17 @@ add_output(const KsDeviceRun *self, KsOutputs *outputs, const KsPlanBuffer *buff
 {
   gboolean is_output = data != NULL && !json_is_null(data);
   g_autoptr(KsArray) bytes = is_output ? open_bytes(data, lent, error) : NULL;
-  KsArray *values = bytes != NULL ? ks_fill_from_device(buffer, bytes, error) : NULL;
+  gboolean is_draft = self->peek.earlier != NULL && self->peek.buffer == outputs->after->len;
 
+  if (bytes != NULL && is_draft) {
+    g_autoptr(KsArray) plane = bytes;
+
+    bytes = ks_peek_patch(&self->peek.plane, self->peek.earlier, plane, error);
+  }
+
+  KsArray *values = bytes != NULL ? ks_fill_from_device(buffer, bytes, error) : NULL;
+  if (values != NULL)
+    values->is_draft = is_draft;
   g_ptr_array_add(outputs->after, values);
   if (self->flags & KS_DEVICE_RUN_KEEP_BYTES)
     g_ptr_array_add(outputs->bytes, g_steal_pointer(&bytes));
@@ -426,6 +451,9 @@ complete_request(KsDeviceRun *self, json_t *args, GPtrArray *before)
   if (self->feed != NULL)
     json_object_set(json_array_get(buffers, ks_json_get_int(self->feed, "taker")), "giver",
                     self->feed);
+  if (self->peek.earlier != NULL)
+    json_object_set_new(json_array_get(buffers, self->peek.buffer), "peek",
+                        ks_peek_to_json(&self->peek.plane));
   if (!(self->flags & KS_DEVICE_RUN_WARM))
     return;
 
@@ -458,6 +486,7 @@ ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before, 
   add_steps(timing, plan);
   log_phase(self, "executing");
   report(self, _("First run on %s"), 0.2);
+  KsTraffic earlier = ks_worker_get_traffic(*self->worker);
   g_autoptr(json_t) reply = call(self, "execute", args, KS_STAGE_SETTING_UP, error);
   if (reply == NULL)
     return NULL;
@@ -469,8 +498,14 @@ ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before, 
   timing->bytes_down = ks_json_get_int(reply, "bytes_down");
 
   KsOutputs *outputs = read_outputs(self, plan, json_object_get(reply, "buffers"), lent, error);
-  if (outputs != NULL)
-    outputs->seconds = ks_json_get_number(reply, "kernel");
+  self->peek.earlier = NULL;
+  if (outputs == NULL)
+    return NULL;
+
+  KsTraffic traffic = ks_worker_get_traffic(*self->worker);
+  outputs->seconds = ks_json_get_number(reply, "kernel");
+  outputs->network =
+      (KsNetwork){traffic.seconds - earlier.seconds, (double)(traffic.bytes - earlier.bytes)};
   return outputs;
 }
 

@@ -2,6 +2,7 @@
  * sample. Calls block. */
 #pragma once
 
+#include "array/ks-peek.h"
 #include "model/result/ks-result.h"
 #include "plan/ks-plan.h"
 
@@ -33,6 +34,7 @@ typedef struct {
   GArray *changed;  /* gboolean; likewise */
   gboolean any_changed;
   double seconds; /* of the kernels alone, without any compiling at their launch */
+  KsNetwork network;
   char *printed;
   guint64 printed_dropped;
   char *ignored; /* by a native version: see ks_native_dup_ignored() */
@@ -57,6 +59,11 @@ void ks_device_run_attend(KsDeviceRun *self, KsProgressFunc progress, gpointer p
  * of its data. With `shares` it works in the same memory. A NULL `giver` ends that. */
 void ks_device_run_feed(KsDeviceRun *self, guint buffer, const KsDeviceRun *giver, guint given,
                         gboolean shares);
+
+/* The next execution fetches only that plane of the buffer, and gives a draft: `earlier`, which
+ * has the buffer's layout and must last until then, with that plane in it. */
+void ks_device_run_peek(KsDeviceRun *self, guint buffer, const KsPeek *peek,
+                        const KsArray *earlier);
 
 /* As ks_build(). It may be called again, for another setting. */
 KsProgram *ks_device_run_build(KsDeviceRun *self, const KsExperiment *experiment, GError **error);

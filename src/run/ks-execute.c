@@ -151,6 +151,7 @@ launch(KsPrepared *self, KsDeviceRun *device_run, GError **error)
                                         self->request.experiment->timeout, &cause);
   if (self->outputs == NULL)
     return fail_with_setup(self, cause, error);
+  self->result->network = self->outputs->network;
   self->result->device = ks_timing_ref(ks_device_run_get_timing(device_run));
   return TRUE;
 }

@@ -12,7 +12,7 @@ ks_program_read_with_facts(const json_t *described, const KsExpandedSource *expa
     return ks_program_from_json(described);
 
   g_autoptr(GError) error = NULL;
-  g_autoptr(KsWorker) worker = ks_worker_new(NULL, &error);
+  g_autoptr(KsWorker) worker = ks_worker_new(NULL, NULL, &error);
   g_autoptr(json_t) reply = NULL;
   if (worker != NULL)
     reply = ks_worker_call(worker, "read-kernels",

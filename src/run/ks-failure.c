@@ -24,7 +24,7 @@ ks_language_advise_tracing(KsLanguage language)
 gboolean
 ks_failure_check_disks(const KsDevice *device, gboolean is_cold, GError **error)
 {
-  if (device->route == KS_ROUTE_NATIVE)
+  if (device->route == KS_ROUTE_NATIVE || device->host.name != NULL)
     return TRUE;
   if (is_cold || g_strcmp0(device->platform, KS_POCL_PLATFORM) != 0)
     return ks_shortage_check_folder(g_get_tmp_dir(), "TMPDIR", error);

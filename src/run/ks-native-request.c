@@ -18,7 +18,9 @@ ks_native_device_new(GPtrArray *devices)
   native->runtime = g_strdup(_("native C"));
   native->kind = KS_DEVICE_CPU;
   native->route = KS_ROUTE_NATIVE;
-  native->compute_units = g_get_num_processors();
+  if (devices->len > 0)
+    ks_device_set_host(native, &((KsDevice *)devices->pdata[0])->host);
+  native->compute_units = native->host.name != NULL ? native->host.threads : g_get_num_processors();
   return native;
 }
 

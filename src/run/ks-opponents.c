@@ -1,5 +1,6 @@
 #include "run/ks-opponents.h"
 
+#include "ipc/remote/ks-host.h"
 #include "run/checks/ks-rounding.h"
 #include "run/ks-providers.h"
 #include "run/ks-watchdog.h"
@@ -237,7 +238,7 @@ time_opponent(KsPrepared *self, const KsOpponent *opponent, gboolean own_setting
               GCancellable *stop)
 {
   KsDevice *device = opponent->device;
-  gboolean brief = self->request.purpose != KS_PURPOSE_TIME;
+  gboolean brief = self->request.purpose != KS_PURPOSE_TIME || (opponent->roles & KS_OPPONENT_HOME);
   KsDeviceRunFlags flags =
       (brief ? 0 : KS_DEVICE_RUN_COLD) |
       (opponent->roles & KS_OPPONENT_ONE_THREAD ? KS_DEVICE_RUN_ONE_THREAD : 0);
@@ -260,6 +261,10 @@ time_opponent(KsPrepared *self, const KsOpponent *opponent, gboolean own_setting
     ks_device_run_sample(device_run, brief ? KS_SAMPLE_BRIEFLY : 0, &error);
   g_clear_pointer(&device_run, ks_device_run_unref);
 
+  if (opponent->roles & KS_OPPONENT_HOME) {
+    self->result->network.here_seconds = timing->total.median;
+    return TRUE;
+  }
   conclude(self, timing, outputs, stop, error);
   if (own_setting && !accept_cpu_setting(self, timing, error))
     return FALSE;
@@ -321,7 +326,8 @@ time_opponents(KsPrepared *self, GPtrArray *opponents, gboolean shows_each, GErr
   }
   g_cancellable_disconnect(self->cancellable, on_cancel);
   g_cancellable_disconnect(self->request.skip, on_skip);
-  return !g_cancellable_set_error_if_cancelled(self->cancellable, error);
+  return !g_cancellable_set_error_if_cancelled(self->cancellable, error) &&
+         ks_host_check(self->request.device->host.name, error);
 }
 
 gboolean
@@ -355,5 +361,6 @@ ks_check_widened(KsPrepared *self, GError **error)
         self->result, KS_SEVERITY_WARNING, "not-compared",
         _("The vectorised kernel could not be checked against the kernel as written. %s"),
         timing->problem);
-  return !g_cancellable_set_error_if_cancelled(self->cancellable, error);
+  return !g_cancellable_set_error_if_cancelled(self->cancellable, error) &&
+         ks_host_check(self->request.device->host.name, error);
 }

@@ -1,6 +1,7 @@
 #include "run/ks-prepare.h"
 
 #include "base/ks-config.h"
+#include "ipc/remote/ks-host.h"
 #include "model/experiment/ks-chain.h"
 #include "run/checks/ks-watchdog-forecast.h"
 #include "run/ks-options-text.h"
@@ -204,6 +205,26 @@ make_plan(KsPrepared *self, KsRunRequest *request, GError **error)
   return (self->plan = ks_prepared_plan_variant(self, request->experiment, program, error)) != NULL;
 }
 
+static gboolean
+check_consent(const KsPrepared *self, GError **error)
+{
+  const char *name = self->request.device->host.name;
+  gboolean has_files = FALSE;
+
+  ks_foreach (KsPlanBuffer, buffer, self->plan->buffers)
+    has_files |= buffer->data != NULL;
+  if (name == NULL || !has_files)
+    return TRUE;
+
+  g_autoptr(KsHost) host = ks_host_find(name, error);
+  return host != NULL &&
+         (ks_host_get_computer(host)->allows_data ||
+          ks_fail(error, KS_ERROR_LINK,
+                  _("This would send your data’s values to %s. To agree, now and for later, add "
+                    "--allow-data."),
+                  name));
+}
+
 void
 ks_result_note_as_written(KsResult *result, const char *why)
 {
@@ -236,7 +257,7 @@ ks_prepare_on(KsRunRequest *request, KsDeviceRun *device_run, const KsPrepared *
   ks_experiment_aim(request->experiment, request->device);
   if (last != NULL)
     ks_plan_give_spacing(last->plan, request->experiment);
-  if (!make_plan(self, request, error))
+  if (!make_plan(self, request, error) || !check_consent(self, error))
     return NULL;
 
   describe_run(self);
@@ -245,7 +266,8 @@ ks_prepare_on(KsRunRequest *request, KsDeviceRun *device_run, const KsPrepared *
     return g_steal_pointer(&self);
   }
   if (!ks_device_run_widen(device_run, request->experiment, self->plan, error)) {
-    *is_unwidened = request->device->route == KS_ROUTE_WIDENED;
+    *is_unwidened = request->device->route == KS_ROUTE_WIDENED &&
+                    ks_host_check(request->device->host.name, NULL);
     return NULL;
   }
 
@@ -270,9 +292,10 @@ ks_prepare(KsRunRequest *request, GCancellable *cancellable, GError **error)
   if (!ks_experiment_check_alone(request->experiment, error))
     return NULL;
 
-  /* The kernel as written needs them next. */
+  /* The kernel as written needs them next, and another computer cannot work in them. */
   gboolean keeps_inputs =
-      request->purpose == KS_PURPOSE_EXECUTE && request->device->route == KS_ROUTE_WIDENED;
+      request->purpose == KS_PURPOSE_EXECUTE &&
+      (request->device->route == KS_ROUTE_WIDENED || request->device->host.name != NULL);
   g_autoptr(KsDeviceRun) device_run = ks_device_run_new(
       request->device, keeps_inputs ? 0 : flags[request->purpose], NULL, NULL, NULL);
   g_autoptr(GError) cause = NULL;

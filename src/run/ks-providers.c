@@ -24,13 +24,20 @@ provide_native(const KsRunRequest *request, KsOpponentRoles roles, GPtrArray *op
     add(opponents, ks_native_device_new(request->devices), roles);
 }
 
+KsDevice *
+ks_providers_widen(KsDevice *device)
+{
+  return ks_device_new_widened(device, device->host.name != NULL ? device->host.vector_unit
+                                                                 : ks_vector_unit_get_name());
+}
+
 /* Even without Clang, so that the result can say what is missing. */
 static void
 provide_widened(const KsRunRequest *request, KsOpponentRoles roles, GPtrArray *opponents)
 {
   ks_foreach (KsDevice, device, request->devices) {
     if (device->route == KS_ROUTE_SCALAR) {
-      add(opponents, ks_device_new_widened(device, ks_vector_unit_get_name()), roles);
+      add(opponents, ks_providers_widen(device), roles);
       return;
     }
   }
@@ -55,6 +62,19 @@ provide_itself(const KsRunRequest *request, KsOpponentRoles roles, GPtrArray *op
 
   add(opponents, ks_device_ref(plain),
       roles | (plain == request->device ? KS_OPPONENT_ONE_THREAD : 0));
+}
+
+/* What the user would do without the other computer. */
+static void
+provide_home(const KsRunRequest *request, GPtrArray *opponents)
+{
+  KsDevice *best =
+      ks_devices_best(request->home_devices, ks_experiment_get_language(request->experiment));
+
+  if (ks_native_is_reference(request->experiment) && (best == NULL || best->kind == KS_DEVICE_CPU))
+    add(opponents, ks_native_device_new(request->home_devices), KS_OPPONENT_HOME);
+  else if (best != NULL)
+    add(opponents, ks_device_ref(best), KS_OPPONENT_HOME);
 }
 
 static const struct {
@@ -82,6 +102,8 @@ ks_providers_list_opponents(const KsRunRequest *request)
     if (is_cpu ? providers[i].against_cpu : providers[i].against_others)
       providers[i].provide(request, providers[i].roles, opponents);
   }
+  if (request->device->host.name != NULL && request->home_devices != NULL)
+    provide_home(request, opponents);
   return opponents;
 }
 

@@ -8,12 +8,16 @@ typedef enum {
   KS_OPPONENT_REFERENCE = 1 << 1, /* its outputs stand for what is right */
   KS_OPPONENT_TUNED = 1 << 2,     /* takes the experiment's setting for the CPU */
   KS_OPPONENT_ONE_THREAD = 1 << 3,
+  KS_OPPONENT_HOME = 1 << 4, /* no baseline: it gives KsNetwork its time on this computer */
 } KsOpponentRoles;
 
 typedef struct {
   KsDevice *device;
   KsOpponentRoles roles;
 } KsOpponent;
+
+/* For the vector units of the computer that it is in. */
+KsDevice *ks_providers_widen(KsDevice *device);
 
 /* Lists of KsOpponent. In the first, the likeliest to be fast come first. */
 GPtrArray *ks_providers_list_opponents(const KsRunRequest *request);

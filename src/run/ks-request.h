@@ -25,7 +25,7 @@ typedef struct {
   KsExperiment *experiment; /* only `bind` and ks_experiment_aim() change it */
   KsInputs *inputs;         /* brought up to date by the run */
   KsDevice *device;
-  GPtrArray *devices; /* every usable KsDevice; the CPUs among them are the baselines */
+  GPtrArray *devices; /* every usable KsDevice of its computer; the CPUs are the baselines */
   KsPurpose purpose;
   gboolean names_options;    /* questions end with the options that answer them */
   guint link;                /* the experiment's place in a chain, from 1; otherwise 0 */
@@ -42,4 +42,6 @@ typedef struct {
   gboolean (*bind)(KsExperiment *experiment, const KsProgram *program, gpointer bind_data,
                    GError **error);
   gpointer bind_data;
+
+  GPtrArray *home_devices; /* this computer's, to time the same work on, if that is another */
 } KsRunRequest;

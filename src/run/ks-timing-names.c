@@ -12,7 +12,7 @@ dup_cores(const KsTiming *timing)
 char *
 ks_timing_dup_label(const KsTiming *timing)
 {
-  g_autofree char *cores = dup_cores(timing);
+  g_autofree char *count = dup_cores(timing), *cores = ks_device_dup_placed(timing->device, count);
 
   if (!ks_timing_is_cpu(timing))
     return g_strdup(timing->device->name);

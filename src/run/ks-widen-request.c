@@ -83,8 +83,8 @@ refuse(KsWidening widening, const char *obstacle, GError **error)
 }
 
 json_t *
-ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, KsWidening widening, json_t *last,
-              GCancellable *cancellable, GError **error)
+ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, const char *host,
+              KsWidening widening, json_t *last, GCancellable *cancellable, GError **error)
 {
   g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, error);
   g_autoptr(json_t) question =
@@ -94,7 +94,7 @@ ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, KsWidening wid
   if (json_equal(question, json_object_get(last, "question")))
     return json_incref(last);
 
-  g_autoptr(KsWorker) worker = question != NULL ? ks_worker_new(NULL, error) : NULL;
+  g_autoptr(KsWorker) worker = question != NULL ? ks_worker_new(host, NULL, error) : NULL;
   if (worker == NULL)
     return NULL;
 
@@ -102,6 +102,10 @@ ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, KsWidening wid
                                            NULL, NULL, cancellable, &cause);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
+  if (g_error_matches(cause, KS_ERROR, KS_ERROR_LINK)) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
+  }
   if (reply == NULL) {
     g_autofree char *clause = g_strdup_printf(_("the helper process stopped (%s)"), cause->message);
 

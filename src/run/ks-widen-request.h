@@ -11,5 +11,5 @@ typedef enum {
 
 /* The reply of ks-widen.h; KS_ERROR_BUILD, with the reason, where there is none. An earlier reply,
  * `last`, is given again if it answers the same question; it may be NULL. */
-json_t *ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, KsWidening widening,
-                      json_t *last, GCancellable *cancellable, GError **error);
+json_t *ks_widen_plan(const KsExperiment *experiment, const KsPlan *plan, const char *host,
+                      KsWidening widening, json_t *last, GCancellable *cancellable, GError **error);

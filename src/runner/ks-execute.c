@@ -1,6 +1,7 @@
 /* The "execute" request: a link's first run with these values. It is timed, checked against the
  * guards, and shows which buffers the kernels write. Only what a host program would also do is
  * charged to it. */
+#include "array/ks-peek.h"
 #include "ipc/ks-channel.h"
 #include "ipc/ks-worker.h"
 #include "runner/ks-guards.h"
@@ -149,6 +150,20 @@ download(KsMemory *memory, Bill *bill, KsArray **kept, GError **error)
   return TRUE;
 }
 
+/* To the plane that the request wants of it, if any. */
+static gboolean
+narrow(KsArray **kept, const json_t *description, GError **error)
+{
+  KsPeek peek;
+
+  if (*kept == NULL ||
+      !ks_peek_from_json(json_object_get(description, "peek"), ks_array_bytes(*kept), &peek))
+    return TRUE;
+
+  g_autoptr(KsArray) whole = *kept;
+  return (*kept = ks_peek_gather(&peek, whole, error)) != NULL;
+}
+
 static json_t *
 describe_output(const KsMemory *memory, KsArray *kept)
 {
@@ -168,9 +183,10 @@ announce_copy(guint64 bytes)
 }
 
 static json_t *
-collect(gboolean looks_at_scratch, Bill *bill, GError **error)
+collect(const json_t *args, Bill *bill, GError **error)
 {
   g_autoptr(json_t) buffers = json_array();
+  gboolean looks_at_scratch = !ks_json_get_bool(args, "hurries");
 
   announce_copy(0);
   if (!ks_guards_check(error))
@@ -183,7 +199,10 @@ collect(gboolean looks_at_scratch, Bill *bill, GError **error)
       settle_role(memory);
     else if (memory->role == KS_ROLE_SCRATCH && !looks_at_scratch)
       memory->changed = TRUE;
-    else if (!download(memory, bill, &kept, error))
+    else if (!download(memory, bill, &kept, error) ||
+             !narrow(&kept,
+                     json_array_get(json_object_get(args, "buffers"), json_array_size(buffers)),
+                     error))
       return NULL;
     json_array_append_new(buffers,
                           json_pack("{ss sb so*}", "role", ks_role_key(memory->role), "changed",
@@ -209,7 +228,7 @@ ks_op_execute(const json_t *args, GError **error)
   ks_link->first_kernel_time = execution.kernel;
   bill.execution += execution.wall;
 
-  json_t *buffers = collect(!ks_json_get_bool(args, "hurries"), &bill, error);
+  json_t *buffers = collect(args, &bill, error);
   if (buffers == NULL)
     return NULL;
   return json_pack("{so sf sf sf sI sI}", "buffers", buffers, "kernel", execution.kernel, "pinning",

@@ -115,6 +115,7 @@ dup_layout(const json_t *description)
   json_object_del(layout, "data");
   json_object_del(layout, "zeros");
   json_object_del(layout, "same_data");
+  json_object_del(layout, "peek");
   return layout;
 }
 

@@ -23,7 +23,14 @@ ks_device_choice_can_run(KsDeviceChoice *self, const KsDevice *device)
 KsDevice *
 ks_device_choice_get_stand_in(KsDeviceChoice *self)
 {
-  return ks_devices_best(self->devices, self->language);
+  const char *host = NULL;
+
+  /* Work goes to another computer only by the user's choice. */
+  ks_foreach (KsDevice, device, self->devices)
+    host = g_strcmp0(device->id, self->wanted_id) == 0 ? device->host.name : host;
+
+  g_autoptr(GPtrArray) near = ks_devices_list_at(self->devices, host);
+  return ks_devices_best(near, self->language);
 }
 
 KsDevice *
@@ -80,7 +87,9 @@ ks_device_choice_dup_advice(KsDeviceChoice *self)
     return g_strdup(reason->message);
   if (self->takes_stand_in[self->language] || g_strcmp0(device->id, self->wanted_id) == 0)
     return NULL;
-  return ks_devices_explain_passed_over(self->devices, device, self->language);
+
+  g_autoptr(GPtrArray) near = ks_devices_list_at(self->devices, device->host.name);
+  return ks_devices_explain_passed_over(near, device, self->language);
 }
 
 void

@@ -55,6 +55,14 @@ on_link(KsLinks *links, guint index, gpointer data)
   return self->on_output(output, self->request->data);
 }
 
+void
+ks_live_engine_peek(KsLiveEngine *self, guint index, const KsPeek *peek, KsArray *earlier)
+{
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+
+  ks_links_peek(self->links, index, peek, earlier);
+}
+
 gboolean
 ks_live_engine_execute(KsLiveEngine *self, const KsRunRequest *request, gboolean rereads,
                        KsLiveFunc on_output, GCancellable *cancellable, GError **error)

@@ -1,6 +1,7 @@
 /* The live picture's side in a thread: a warm worker, which one task uses at a time. */
 #pragma once
 
+#include "array/ks-peek.h"
 #include "run/ks-request.h"
 
 typedef struct KsLiveEngine KsLiveEngine;
@@ -21,7 +22,10 @@ KsLiveEngine *ks_live_engine_new(void);
 KsLiveEngine *ks_live_engine_ref(KsLiveEngine *self);
 void ks_live_engine_unref(KsLiveEngine *self);
 
-/* Both block. The first is as ks_links_execute(), with the request's `data` for `on_output`. */
+/* As ks_links_peek(). */
+void ks_live_engine_peek(KsLiveEngine *self, guint index, const KsPeek *peek, KsArray *earlier);
+
+/* All block. This is as ks_links_execute(), with the request's `data` for `on_output`. */
 gboolean ks_live_engine_execute(KsLiveEngine *self, const KsRunRequest *request, gboolean rereads,
                                 KsLiveFunc on_output, GCancellable *cancellable, GError **error);
 void ks_live_engine_end_worker(KsLiveEngine *self);

@@ -2,12 +2,15 @@
 
 #include "model/experiment/ks-experiment-save.h"
 
+#define LEAST_PEEKED (2 << 20)
+
 void
 ks_live_entry_forget(KsLiveEntry *entry)
 {
   g_clear_pointer(&entry->key, g_free);
   g_clear_pointer(&entry->result, ks_result_unref);
   g_clear_pointer(&entry->output, ks_data_unref);
+  entry->drafted = (KsPeek){0};
 }
 
 static void
@@ -70,7 +73,16 @@ ks_live_entries_update(GPtrArray *entries, char **data_key, KsDocument *document
 gboolean
 ks_live_entry_is_current(const KsLiveEntry *entry)
 {
-  return g_strcmp0(entry->key, entry->wanted_key) == 0;
+  return g_strcmp0(entry->key, entry->wanted_key) == 0 && entry->drafted.total == 0;
+}
+
+gboolean
+ks_live_entry_wants_peek(const KsLiveEntry *entry, const KsPeek *plane)
+{
+  return entry->output != NULL && ks_array_bytes(entry->output->array) == plane->total &&
+         plane->total >= LEAST_PEEKED && plane->run * plane->count < plane->total &&
+         (g_strcmp0(entry->key, entry->wanted_key) != 0 ||
+          (entry->drafted.total > 0 && memcmp(&entry->drafted, plane, sizeof *plane) != 0));
 }
 
 static gpointer

@@ -1,6 +1,7 @@
 /* The outputs that the live picture holds, and whether they are those of the form as it is. */
 #pragma once
 
+#include "array/ks-peek.h"
 #include "model/result/ks-result.h"
 #include "workspace/ks-document.h"
 
@@ -12,10 +13,14 @@ typedef struct {
   KsResult *result;
   KsData *output;
   double seconds;
+  KsPeek drafted; /* if the output is a draft, its plane that is of `key` */
 } KsLiveEntry;
 
 void ks_live_entry_forget(KsLiveEntry *entry);
 gboolean ks_live_entry_is_current(const KsLiveEntry *entry);
+
+/* Whether its output is so large, and that plane of it so old, that the plane should come first. */
+gboolean ks_live_entry_wants_peek(const KsLiveEntry *entry, const KsPeek *plane);
 
 /* KsLiveEntry, one for each link. A copy has only their links and wanted keys. */
 GPtrArray *ks_live_entries_new(void);

@@ -1,5 +1,6 @@
 #include "workspace/ks-live.h"
 
+#include "ipc/remote/ks-host.h"
 #include "model/experiment/ks-examples.h"
 #include "run/ks-watchdog.h"
 #include "workspace/ks-job.h"
@@ -12,6 +13,9 @@
 
 /* A newer change waits this long for the run in hand, since stopping that costs the warm worker. */
 #define PATIENCE_MS 4000
+
+/* The rest of a draft is fetched once nothing has changed for this long. */
+#define REST_MS 700
 
 /* Then the card's memory goes back to the other programs. */
 #define IDLE_SECONDS 600
@@ -28,10 +32,13 @@ struct _KsLive {
   gboolean is_following, is_asked, insists;
   gboolean has_new_files; /* the same names may hold other data */
   gboolean was_timing;
-  char *tried_key; /* the last link's, when the last run started */
+  gboolean has_lost_link; /* that is the error, which a new link takes away */
+  char *tried_key;        /* the last link's, when the last run started */
   char *phase;
   GError *error;
   guint patience, idle;
+  KsPeek plane;
+  gboolean is_peeking; /* in the last run to start */
 
   /* The thread reads these. */
   int watched, is_overtaken;
@@ -46,6 +53,9 @@ typedef struct {
   GPtrArray *entries; /* with only their links and wanted keys */
   char *data_key;
   gboolean is_asked;
+  guint peeked;
+  KsPeek peek;
+  KsArray *earlier;
 } Run;
 
 /* From the thread to the main loop: a phase, or else an output. */
@@ -56,6 +66,7 @@ typedef struct {
   KsLiveOutput output;
   gconstpointer link;
   char *key, *data_key;
+  KsPeek peek;
 } News;
 
 static guint changed_signal, refused_signal;
@@ -187,6 +198,33 @@ feed_document(KsLive *self)
                                     : NULL);
 }
 
+static KsLiveEntry *
+get_watched(KsLive *self)
+{
+  return (guint)self->watched < self->entries->len ? self->entries->pdata[self->watched] : NULL;
+}
+
+static const char *
+get_host(KsLive *self)
+{
+  const KsDevice *device = ks_device_choice_get_device(self->workspace->choice);
+
+  return device != NULL ? device->host.name : NULL;
+}
+
+static gboolean
+wants_peek(KsLive *self)
+{
+  return get_host(self) != NULL && !self->is_asked && get_watched(self) != NULL &&
+         ks_live_entry_wants_peek(get_watched(self), &self->plane);
+}
+
+static gboolean
+shows_draft(KsLive *self)
+{
+  return get_watched(self) != NULL && get_watched(self)->drafted.total > 0;
+}
+
 /* Called after anything that a run depends on. */
 static void
 reconsider(KsLive *self)
@@ -196,6 +234,13 @@ reconsider(KsLive *self)
   ks_live_entries_update(self->entries, &self->data_key, self->workspace->document,
                          ks_device_choice_get_device(self->workspace->choice));
   feed_document(self);
+  /* A whole output on its way would hold up the plane in view. */
+  if (ks_job_is_pending(&self->job) && shows_draft(self) && wants_peek(self) &&
+      !(self->is_peeking && self->job.running != NULL))
+    stop(self);
+  if (g_error_matches(self->error, KS_ERROR, KS_ERROR_LINK) && self->has_lost_link &&
+      ks_host_check(get_host(self), NULL))
+    g_clear_error(&self->error);
 
   gboolean is_overtaken = self->job.running != NULL && ks_job_is_pending(&self->job) &&
                           g_strcmp0(self->tried_key, get_wanted_key(self)) != 0;
@@ -205,7 +250,8 @@ reconsider(KsLive *self)
   else if (self->patience == 0 && is_approved(self))
     self->patience = g_timeout_add_once(PATIENCE_MS, lose_patience, self);
   if (!ks_job_is_pending(&self->job) && find_need(self) == KS_LIVE_WORKING && can_start(self))
-    ks_job_request(&self->job, 0);
+    ks_job_request(&self->job,
+                   shows_draft(self) && !wants_peek(self) && !self->is_asked ? REST_MS : 0);
   g_signal_emit(self, changed_signal, 0);
 }
 
@@ -244,6 +290,8 @@ deliver(gpointer data)
     entry->result = g_steal_pointer(&news->output.result);
     entry->output = g_steal_pointer(&news->output.output);
     entry->seconds = output->seconds;
+    if (entry->output != NULL && entry->output->array->is_draft)
+      entry->drafted = news->peek;
     feed_document(self);
   }
   g_signal_emit(self, changed_signal, 0);
@@ -273,7 +321,8 @@ on_output(KsLiveOutput output, gpointer data)
   post(run, (News){.output = output,
                    .link = asked->link,
                    .key = g_strdup(asked->wanted_key),
-                   .data_key = g_strdup(run->data_key)});
+                   .data_key = g_strdup(run->data_key),
+                   .peek = run->peek});
   return !g_atomic_int_get(&run->self->is_overtaken) ||
          (int)output.index < g_atomic_int_get(&run->self->watched);
 }
@@ -285,6 +334,7 @@ run_free(gpointer data)
 
   ks_run_request_free(run->request);
   g_ptr_array_unref(run->entries);
+  g_clear_pointer(&run->earlier, ks_array_unref);
   g_free(run->data_key);
   g_free(run);
 }
@@ -295,6 +345,7 @@ run_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancell
   Run *run = data;
   GError *error = NULL;
 
+  ks_live_engine_peek(run->engine, run->peeked, &run->peek, run->earlier);
   ks_live_engine_execute(run->engine, run->request, run->is_asked, on_output, cancellable, &error);
   g_clear_pointer(&run->engine, ks_live_engine_unref);
   if (error == NULL)
@@ -317,6 +368,7 @@ start(GObject *owner, GTask *task)
   }
 
   gboolean is_asked = self->is_asked, insists = self->insists;
+  self->is_peeking = wants_peek(self);
   self->is_asked = self->insists = self->has_new_files = FALSE;
   g_clear_handle_id(&self->idle, g_source_remove);
   g_atomic_int_set(&self->is_overtaken, FALSE);
@@ -336,6 +388,11 @@ start(GObject *owner, GTask *task)
                ks_live_entries_copy_wishes(self->entries),
                g_strdup(self->data_key),
                is_asked};
+  if (self->is_peeking) {
+    run->peeked = self->watched;
+    run->peek = self->plane;
+    run->earlier = ks_array_ref(get_watched(self)->output->array);
+  }
 
   /* Nothing would check the vectorised kernel against the one that was written. */
   ks_device_unref(run->request->device);
@@ -361,6 +418,7 @@ finish(GObject *owner, GTask *task)
   if (!g_task_propagate_boolean(task, &error) && error != NULL) {
     g_clear_error(&self->error);
     self->error = error;
+    self->has_lost_link = !ks_host_check(get_host(self), NULL);
     /* No more is started unasked on a card that was reset, or with a kernel that hangs. */
     if (ks_error_is_reset(error) || g_error_matches(error, KS_ERROR, KS_ERROR_TIMED_OUT))
       self->is_following = FALSE;
@@ -403,6 +461,16 @@ ks_live_watch(KsLive *self, guint link)
   g_atomic_int_set(&self->watched, (int)link);
 }
 
+void
+ks_live_look(KsLive *self, const KsPeek *plane)
+{
+  gboolean has_moved = memcmp(&self->plane, plane, sizeof *plane) != 0;
+
+  self->plane = *plane;
+  if (has_moved && self->workspace != NULL && shows_draft(self))
+    reconsider(self);
+}
+
 KsLiveState
 ks_live_get_state(KsLive *self)
 {
@@ -419,6 +487,7 @@ ks_live_get_phase(KsLive *self)
     return NULL;
   return ks_job_queue_is_timing(self->workspace->queue)     ? _("Waiting for the timing to end")
          : ks_scanner_is_scanning(self->workspace->scanner) ? _("Looking for devices")
+         : shows_draft(self)                                ? _("Fetching the other slices")
          : self->phase != NULL                              ? self->phase
                                                             : _("Preparing");
 }

@@ -4,6 +4,7 @@
  * if that has stopped a run that the user asked for. */
 #pragma once
 
+#include "array/ks-peek.h"
 #include "model/result/ks-result.h"
 #include "workspace/ks-job.h"
 
@@ -35,6 +36,9 @@ void ks_live_cancel(KsLive *self);
 
 /* The link that is in view. A newer change does not wait for those after it. */
 void ks_live_watch(KsLive *self, guint link);
+
+/* The plane of its output that is in view. From another computer, that comes first, as a draft. */
+void ks_live_look(KsLive *self, const KsPeek *plane);
 
 KsLiveState ks_live_get_state(KsLive *self);
 

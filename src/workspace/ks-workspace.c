@@ -1,10 +1,40 @@
 #include "workspace/ks-workspace.h"
 
 static void
+offer_devices(KsWorkspace *self, gboolean is_scanning)
+{
+  g_autoptr(GPtrArray) devices = ks_devices_list_at(ks_scanner_get_devices(self->scanner), NULL);
+
+  ks_foreach (KsRemote, remote, ks_remotes_get_all(self->remotes))
+    g_ptr_array_extend_and_steal(devices,
+                                 ks_devices_list_at(remote->devices, remote->computer->name));
+  ks_device_choice_set_devices(self->choice, devices, is_scanning);
+}
+
+static void
 on_scanner_changed(KsWorkspace *self)
 {
-  ks_device_choice_set_devices(self->choice, ks_scanner_get_devices(self->scanner),
-                               ks_scanner_is_scanning(self->scanner));
+  offer_devices(self, ks_scanner_is_scanning(self->scanner));
+}
+
+static void
+on_remotes_changed(KsWorkspace *self)
+{
+  offer_devices(self, FALSE);
+}
+
+/* Whoever connects wants to work there, on the device of last time if that is one of its own. */
+static void
+on_connected(KsWorkspace *self, const KsRemote *remote)
+{
+  const KsExperiment *experiment = ks_document_get_whole(self->document);
+  const KsDevice *chosen = ks_device_choice_get_device(self->choice);
+  const KsDevice *best =
+      ks_devices_best(remote->devices, experiment != NULL ? ks_experiment_get_language(experiment)
+                                                          : KS_LANGUAGE_OPENCL);
+
+  if (best != NULL && g_strcmp0(chosen->host.name, best->host.name) != 0)
+    ks_device_choice_choose(self->choice, best);
 }
 
 static void
@@ -37,10 +67,13 @@ ks_workspace_new(GSettings *settings)
   g_set_object(&self->settings, settings);
   self->queue = ks_job_queue_new();
   self->scanner = ks_scanner_new(self->queue);
+  self->remotes = ks_remotes_new();
   self->choice = ks_device_choice_new(settings);
   self->document = ks_document_new(self->queue);
   self->log = ks_run_log_new();
   g_signal_connect_swapped(self->scanner, "changed", G_CALLBACK(on_scanner_changed), self);
+  g_signal_connect_swapped(self->remotes, "changed", G_CALLBACK(on_remotes_changed), self);
+  g_signal_connect_swapped(self->remotes, "connected", G_CALLBACK(on_connected), self);
   g_signal_connect_swapped(self->choice, "changed", G_CALLBACK(on_choice_changed), self);
   g_signal_connect_swapped(self->document, "changed", G_CALLBACK(on_document_changed), self);
   g_signal_connect_swapped(self->document, "built", G_CALLBACK(on_document_changed), self);
@@ -55,12 +88,14 @@ void
 ks_workspace_close(KsWorkspace *self)
 {
   g_signal_handlers_disconnect_by_data(self->scanner, self);
+  g_signal_handlers_disconnect_by_data(self->remotes, self);
   g_signal_handlers_disconnect_by_data(self->choice, self);
   g_signal_handlers_disconnect_by_data(self->document, self);
   g_object_run_dispose(G_OBJECT(self->live));
   g_object_run_dispose(G_OBJECT(self->run));
   g_object_run_dispose(G_OBJECT(self->scanner));
   g_object_run_dispose(G_OBJECT(self->document));
+  g_object_run_dispose(G_OBJECT(self->remotes));
   ks_job_queue_close(self->queue);
 }
 
@@ -73,6 +108,7 @@ ks_workspace_free(KsWorkspace *self)
   g_object_unref(self->log);
   g_object_unref(self->document);
   g_object_unref(self->choice);
+  g_object_unref(self->remotes);
   g_object_unref(self->scanner);
   g_object_unref(self->queue);
   g_clear_object(&self->settings);
@@ -87,10 +123,10 @@ ks_workspace_dup_request(KsWorkspace *self)
   request->experiment = ks_experiment_copy(ks_document_get_whole(self->document));
   request->inputs = ks_inputs_ref(ks_document_get_inputs(self->document));
   request->device = ks_device_ref(ks_device_choice_get_device(self->choice));
-  request->devices = g_ptr_array_new_with_free_func((GDestroyNotify)ks_device_unref);
+  request->devices =
+      ks_devices_list_at(ks_device_choice_get_devices(self->choice), request->device->host.name);
+  request->home_devices = ks_devices_list_at(ks_scanner_get_devices(self->scanner), NULL);
   request->skip = g_cancellable_new();
-  ks_foreach (KsDevice, device, ks_scanner_get_devices(self->scanner))
-    g_ptr_array_add(request->devices, ks_device_ref(device));
   return request;
 }
 
@@ -103,6 +139,7 @@ ks_run_request_free(gpointer data)
   ks_inputs_unref(request->inputs);
   ks_device_unref(request->device);
   g_ptr_array_unref(request->devices);
+  g_ptr_array_unref(request->home_devices);
   g_object_unref(request->skip);
   g_free(request);
 }

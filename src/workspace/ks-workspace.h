@@ -5,6 +5,7 @@
 #include "workspace/ks-device-choice.h"
 #include "workspace/ks-document.h"
 #include "workspace/ks-live.h"
+#include "workspace/ks-remotes.h"
 #include "workspace/ks-run-controller.h"
 #include "workspace/ks-run-log.h"
 #include "workspace/ks-scanner.h"
@@ -13,6 +14,7 @@ struct KsWorkspace {
   GSettings *settings; /* may be NULL */
   KsJobQueue *queue;
   KsScanner *scanner;
+  KsRemotes *remotes;
   KsDeviceChoice *choice;
   KsDocument *document;
   KsLive *live;

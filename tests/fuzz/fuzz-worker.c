@@ -13,7 +13,7 @@
 static const char *script, *script_end;
 
 KsProcess *
-ks_process_start(const char *program, const char *argument, GStrv variables, GError **error)
+ks_process_start(const char *const *words, GStrv variables, GError **error)
 {
   const char *end = memmem(script, script_end - script, NEXT_WORKER, strlen(NEXT_WORKER));
   gssize size = (end != NULL ? end + 1 : script_end) - script;

@@ -11,6 +11,7 @@
 struct _KsDeviceDetails {
   AdwBin parent_instance;
   GtkWidget *fix_button, *choose_button, *chosen_label, *switcher, *switch_button;
+  GtkWidget *connect_button, *disconnect_button, *edit_button, *remove_button;
   GtkStack *tabs;
   GtkStackPage *checks_page, *readings_page, *properties_page;
   GtkAdjustment *scrolling;
@@ -83,6 +84,17 @@ list_checks(KsDeviceDetails *self, const KsNode *node)
   gtk_widget_set_visible(GTK_WIDGET(self->checks), node->checks->len > 0);
 }
 
+/* The button is hidden if `target` is NULL. */
+static void
+offer(GtkWidget *button, const char *action, const char *target)
+{
+  gtk_widget_set_visible(button, target != NULL);
+  if (target != NULL) {
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "s", target);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
+  }
+}
+
 /* The first fix on offer gets its button above the tabs, where it needs no scrolling. */
 static void
 list_findings(KsDeviceDetails *self, const KsNode *node, gboolean is_snapshot)
@@ -99,11 +111,7 @@ list_findings(KsDeviceDetails *self, const KsNode *node, gboolean is_snapshot)
                                        !is_snapshot && g_strcmp0(finding->fix_id, first_fix) != 0));
   }
   gtk_widget_set_visible(GTK_WIDGET(self->findings), node->findings->len > 0);
-  gtk_widget_set_visible(self->fix_button, first_fix != NULL);
-  if (first_fix != NULL) {
-    gtk_actionable_set_action_target(GTK_ACTIONABLE(self->fix_button), "s", first_fix);
-    gtk_actionable_set_action_name(GTK_ACTIONABLE(self->fix_button), "devices.fix");
-  }
+  offer(self->fix_button, "devices.fix", first_fix);
 }
 
 /* Keeps the open tab if this row has it, and else opens its first. */
@@ -130,12 +138,20 @@ static void
 offer_measuring(KsDeviceDetails *self, KsDevice *device)
 {
   gtk_stack_page_set_visible(self->peaks_page, device != NULL);
-  gtk_widget_set_visible(self->measure_button, device != NULL);
+  offer(self->measure_button, "win.measure", device != NULL ? device->id : NULL);
   ks_peaks_view_follow(self->peaks, device);
-  if (device != NULL) {
-    gtk_actionable_set_action_target(GTK_ACTIONABLE(self->measure_button), "s", device->id);
-    gtk_actionable_set_action_name(GTK_ACTIONABLE(self->measure_button), "win.measure");
-  }
+}
+
+static void
+offer_link(KsDeviceDetails *self, const KsNode *node)
+{
+  const char *host = node->kind == KS_NODE_COMPUTER ? node->host : NULL;
+  gboolean is_linked = node->status == KS_STATUS_READY || node->status == KS_STATUS_CHECKING;
+
+  offer(self->connect_button, "win.connect", is_linked ? NULL : host);
+  offer(self->disconnect_button, "win.disconnect", is_linked ? host : NULL);
+  offer(self->edit_button, "win.edit-computer", host);
+  offer(self->remove_button, "win.remove-computer", host);
 }
 
 static void
@@ -147,7 +163,9 @@ fill_tabs(KsDeviceDetails *self, KsNode *node, gboolean is_snapshot)
       gtk_widget_get_visible(self->switcher) ? gtk_stack_get_visible_child(self->tabs) : NULL;
   gboolean has_checks = node->findings->len + node->checks->len > 0 || node->mode_summary != NULL;
 
-  list_findings(self, node, is_snapshot);
+  /* A fix would be applied to this computer. */
+  list_findings(self, node, is_snapshot || node->host != NULL);
+  offer_link(self, node);
   list_checks(self, node);
   ks_mode_view_show(self->mode, node);
   gtk_widget_set_visible(self->switch_button, ks_mode_view_has_advice(self->mode));
@@ -155,7 +173,7 @@ fill_tabs(KsDeviceDetails *self, KsNode *node, gboolean is_snapshot)
   gtk_stack_page_set_visible(self->checks_page, has_checks);
   gtk_stack_page_set_visible(self->readings_page, card != NULL && *card != '\0');
   gtk_stack_page_set_visible(self->properties_page, node->details->len > 0);
-  ks_readings_view_set_card(self->readings, card);
+  ks_readings_view_set_card(self->readings, node->host, card);
   ks_property_list_show(self->properties, node->details);
   offer_measuring(self, is_snapshot ? NULL : node->device);
   settle_tabs(self, wanted);
@@ -214,6 +232,10 @@ ks_device_details_class_init(KsDeviceDetailsClass *klass)
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/devices/ks-device-details.ui");
   gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, fix_button);
+  gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, connect_button);
+  gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, disconnect_button);
+  gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, edit_button);
+  gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, remove_button);
   gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, choose_button);
   gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, chosen_label);
   gtk_widget_class_bind_template_child(widget_class, KsDeviceDetails, measure_button);

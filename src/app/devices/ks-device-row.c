@@ -30,6 +30,7 @@ static const char *const kind_icons[] = {
     [KS_NODE_SOFTWARE] = "folder-symbolic",
     [KS_NODE_LIBRARY] = "application-x-addon-symbolic",
     [KS_NODE_TOOL] = "applications-engineering-symbolic",
+    [KS_NODE_COMPUTER] = "network-server-symbolic",
 };
 
 static const struct {

@@ -158,7 +158,12 @@ show_tree(KsDevicesPage *self)
   gtk_single_selection_set_selected(self->selection, find_row_to_select(self));
   self->is_updating = FALSE;
 
-  gtk_label_set_text(self->headline, self->tree->summary);
+  const KsDevice *chosen = ks_device_choice_get_device(self->workspace->choice);
+  g_autofree char *place = self->snapshot == NULL && chosen != NULL && chosen->host.name != NULL
+                               ? ks_device_dup_placed(chosen, chosen->name)
+                               : NULL;
+  g_autofree char *away = place != NULL ? g_strdup_printf(_("Kernels run on %s"), place) : NULL;
+  gtk_label_set_text(self->headline, away != NULL ? away : self->tree->summary);
   ks_device_details_show(self->details, get_selected_row(self), self->snapshot != NULL);
 }
 
@@ -206,6 +211,10 @@ rebuild(KsDevicesPage *self)
   if (self->details != NULL && get_shown_facts(self) != NULL) {
     g_clear_pointer(&self->tree, ks_node_unref);
     self->tree = ks_tree_build(get_shown_facts(self));
+    ks_foreach (KsRemote, remote, ks_remotes_get_all(self->workspace->remotes)) {
+      if (self->snapshot == NULL)
+        g_ptr_array_add(self->tree->children, ks_node_ref(remote->node));
+    }
     show_tree(self);
   }
   update_actions(self);
@@ -234,6 +243,17 @@ on_scanner_changed(KsDevicesPage *self)
     choose_fixed_device(self);
 }
 
+/* A computer that is being connected shows how that goes. */
+static void
+on_remotes_changed(KsDevicesPage *self)
+{
+  ks_foreach (KsRemote, remote, ks_remotes_get_all(self->workspace->remotes)) {
+    if (remote->state == KS_REMOTE_CONNECTING)
+      ks_set_string(&self->selected_key, remote->node->key);
+  }
+  rebuild(self);
+}
+
 static void
 on_choice_changed(KsDevicesPage *self)
 {
@@ -246,6 +266,8 @@ ks_devices_page_set_workspace(KsDevicesPage *self, KsWorkspace *workspace)
 {
   self->workspace = workspace;
   g_signal_connect_object(workspace->scanner, "changed", G_CALLBACK(on_scanner_changed), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(workspace->remotes, "changed", G_CALLBACK(on_remotes_changed), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(workspace->choice, "changed", G_CALLBACK(on_choice_changed), self,
                           G_CONNECT_SWAPPED);
@@ -267,7 +289,13 @@ choose_selected(GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 refresh(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  ks_scanner_start(KS_DEVICES_PAGE(widget)->workspace->scanner);
+  KsWorkspace *workspace = KS_DEVICES_PAGE(widget)->workspace;
+
+  ks_scanner_start(workspace->scanner);
+  ks_foreach (KsRemote, remote, ks_remotes_get_all(workspace->remotes)) {
+    if (remote->state == KS_REMOTE_CONNECTED)
+      ks_remotes_connect(workspace->remotes, remote->computer->name);
+  }
 }
 
 static void

@@ -14,7 +14,7 @@ struct _KsReadingsView {
   GtkLabel *link, *note;
   KsReadingsTile *tiles[KS_N_READINGS];
 
-  char *address;
+  char *host, *address;
   json_t *history;
   GCancellable *polling; /* NULL while stopped */
   gboolean is_paused;
@@ -137,17 +137,18 @@ restart(KsReadingsView *self)
     return;
   self->polling = g_cancellable_new();
 
-  Poll poll = {self, g_object_ref(self->polling), ks_monitor_new(self->address)};
+  Poll poll = {self, g_object_ref(self->polling), ks_monitor_new(self->host, self->address)};
   g_thread_unref(g_thread_new("readings", poll_in_thread, g_memdup2(&poll, sizeof poll)));
 }
 
 void
-ks_readings_view_set_card(KsReadingsView *self, const char *address)
+ks_readings_view_set_card(KsReadingsView *self, const char *host, const char *address)
 {
   if (g_strcmp0(address, "") == 0)
     address = NULL;
-  if (g_strcmp0(address, self->address) == 0)
+  if (g_strcmp0(address, self->address) == 0 && g_strcmp0(host, self->host) == 0)
     return;
+  ks_set_string(&self->host, host);
   ks_set_string(&self->address, address);
   restart(self);
   gtk_widget_set_visible(GTK_WIDGET(self), address != NULL);
@@ -190,6 +191,7 @@ ks_readings_view_finalize(GObject *object)
 {
   KsReadingsView *self = KS_READINGS_VIEW(object);
 
+  g_free(self->host);
   g_free(self->address);
   json_decref(self->history);
   G_OBJECT_CLASS(ks_readings_view_parent_class)->finalize(object);

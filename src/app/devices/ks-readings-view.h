@@ -7,4 +7,4 @@
 G_DECLARE_FINAL_TYPE(KsReadingsView, ks_readings_view, KS, READINGS_VIEW, AdwBin)
 
 /* `address` is a PCI address of this machine. NULL or "" hides the view. */
-void ks_readings_view_set_card(KsReadingsView *self, const char *address);
+void ks_readings_view_set_card(KsReadingsView *self, const char *host, const char *address);

@@ -26,7 +26,7 @@ struct _KsLiveView {
   KsLive *live;
   KsResult *result; /* what is shown: this, or else the data, or neither */
   KsData *data;
-  guint quiet;
+  guint quiet, looking;
   gboolean is_long; /* the picture has been waiting for longer than that */
 };
 
@@ -56,6 +56,12 @@ find_result(KsLiveView *self, guint count)
   return NULL;
 }
 
+static gboolean
+is_draft(const KsResult *result)
+{
+  return result != NULL && ks_result_find_viewable(result, NULL)->is_draft;
+}
+
 static void
 show_values(KsLiveView *self, KsResult *result, KsData *data)
 {
@@ -68,12 +74,14 @@ show_values(KsLiveView *self, KsResult *result, KsData *data)
   self->data = result == NULL && data != NULL ? ks_data_ref(data) : NULL;
   if (is_new && result != NULL) {
     ks_viewer_show_buffer(self->viewer, result, ks_result_find_viewable(result, NULL));
-    ks_viewer_follow(GTK_WIDGET(self), result);
+    if (!is_draft(result))
+      ks_viewer_follow(GTK_WIDGET(self), result);
   } else if (is_new && data != NULL) {
     ks_viewer_show_input(self->viewer, data->array, file->name);
   }
   ks_viewer_set_stale(self->viewer,
                       result != NULL && !ks_live_is_current(self->live, result->time));
+  gtk_widget_set_sensitive(self->open_button, !is_draft(result));
   gtk_stack_set_visible_child(self->stack, result != NULL || data != NULL
                                                ? GTK_WIDGET(self->viewer)
                                                : GTK_WIDGET(self->nothing));
@@ -211,6 +219,24 @@ refresh(KsLiveView *self)
 }
 
 static void
+look(gpointer data)
+{
+  KsLiveView *self = data;
+  KsPeek plane = ks_viewer_locate_slice(self->viewer);
+
+  self->looking = 0;
+  ks_live_look(self->live, &plane);
+}
+
+/* Not at once, since the viewer moves while it is being given a result. */
+static void
+on_moved(KsLiveView *self)
+{
+  if (self->looking == 0)
+    self->looking = g_idle_add_once(look, self);
+}
+
+static void
 on_status_clicked(KsLiveView *self)
 {
   if (ks_live_get_state(self->live) == KS_LIVE_WORKING)
@@ -238,6 +264,7 @@ ks_live_view_new(KsWorkspace *workspace)
   self->document = g_object_ref(workspace->document);
   self->live = g_object_ref(workspace->live);
   g_signal_connect_object(self->live, "changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->viewer, "moved", G_CALLBACK(on_moved), self, G_CONNECT_SWAPPED);
   return self;
 }
 
@@ -245,6 +272,7 @@ static void
 ks_live_view_dispose(GObject *object)
 {
   g_clear_handle_id(&KS_LIVE_VIEW(object)->quiet, g_source_remove);
+  g_clear_handle_id(&KS_LIVE_VIEW(object)->looking, g_source_remove);
   G_OBJECT_CLASS(ks_live_view_parent_class)->dispose(object);
 }
 

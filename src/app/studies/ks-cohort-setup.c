@@ -1,5 +1,6 @@
 #include "app/studies/ks-cohort-setup.h"
 
+#include "app/hosts/ks-job-setup.h"
 #include "app/kernel/ks-widgets.h"
 #include "app/ks-compat.h"
 #include "app/studies/ks-case-list.h"
@@ -16,7 +17,7 @@
 struct _KsCohortSetup {
   AdwWindow parent_instance;
 
-  GtkWidget *start_button;
+  GtkWidget *start_button, *cluster_button;
   GtkListBox *rows;
   AdwActionRow *target_row;
   AdwExpanderRow *more_row;
@@ -316,6 +317,14 @@ on_start(KsCohortSetup *self)
 }
 
 static void
+on_cluster(KsCohortSetup *self)
+{
+  ks_job_setup_open(GTK_WIDGET(gtk_window_get_transient_for(GTK_WINDOW(self))),
+                    self->request->experiment, self->folders);
+  gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static void
 add_button(AdwActionRow *row, const char *text, const char *label, GCallback on_clicked)
 {
   GtkWidget *button =
@@ -420,6 +429,7 @@ ks_cohort_setup_open(GtkWidget *parent, KsRunRequest *request, const KsPlan *pla
                      const KsResult *shown)
 {
   KsCohortSetup *self = g_object_new(KS_TYPE_COHORT_SETUP, "transient-for", parent, NULL);
+  g_autoptr(GPtrArray) clusters = ks_job_setup_list_clusters();
 
   self->request = request;
   if (request->experiment->links != NULL)
@@ -430,6 +440,7 @@ ks_cohort_setup_open(GtkWidget *parent, KsRunRequest *request, const KsPlan *pla
     gtk_label_set_text(self->message,
                        _("This kernel has no input for a file, or has not been built."));
   gtk_widget_set_visible(GTK_WIDGET(self->rows), self->folders->len > 0);
+  gtk_widget_set_visible(self->cluster_button, clusters->len > 0 && self->folders->len > 0);
   add_options(self, shown);
   recall(self, parent);
   gtk_window_present(GTK_WINDOW(self));
@@ -469,6 +480,7 @@ ks_cohort_setup_class_init(KsCohortSetupClass *klass)
   gtk_widget_class_set_template_from_resource(
       widget_class, "/org/kernelscope/Kernelscope/studies/ks-cohort-setup.ui");
   gtk_widget_class_bind_template_child(widget_class, KsCohortSetup, start_button);
+  gtk_widget_class_bind_template_child(widget_class, KsCohortSetup, cluster_button);
   gtk_widget_class_bind_template_child(widget_class, KsCohortSetup, rows);
   gtk_widget_class_bind_template_child(widget_class, KsCohortSetup, target_row);
   gtk_widget_class_bind_template_child(widget_class, KsCohortSetup, more_row);
@@ -479,6 +491,7 @@ ks_cohort_setup_class_init(KsCohortSetupClass *klass)
   gtk_widget_class_bind_template_callback(widget_class, search);
   gtk_widget_class_bind_template_callback(widget_class, on_change_target);
   gtk_widget_class_bind_template_callback(widget_class, on_start);
+  gtk_widget_class_bind_template_callback(widget_class, on_cluster);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 }
 

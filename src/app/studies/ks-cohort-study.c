@@ -159,6 +159,28 @@ open_case(GtkWidget *content, guint index)
   g_task_run_in_thread(task, load_in_thread);
 }
 
+/* Without a request, the cases' files are on another computer. */
+static void
+open_window(GtkWidget *parent, const char *subject, const KsStudy *study, gpointer job,
+            KsRunRequest *request)
+{
+  g_type_ensure(KS_TYPE_CASE_LIST);
+
+  g_autoptr(GtkBuilder) builder =
+      gtk_builder_new_from_resource("/org/kernelscope/Kernelscope/studies/cohort.ui");
+  GObject *content = gtk_builder_get_object(builder, "content");
+
+  for (const char *const *id = (const char *[]){"sentence", "remarks", "list", NULL}; *id != NULL;
+       id++)
+    g_object_set_data(content, *id, gtk_builder_get_object(builder, *id));
+  g_object_set(gtk_builder_get_object(builder, "hint"), "visible", request != NULL, NULL);
+  if (request != NULL)
+    g_signal_connect_swapped(gtk_builder_get_object(builder, "list"), "activated",
+                             G_CALLBACK(open_case), content);
+  ks_study_window_open(parent, _("Apply to Many"), subject, GTK_WIDGET(content), study, job,
+                       request);
+}
+
 void
 ks_cohort_study_open(GtkWidget *parent, KsRunRequest *request, KsCohort *cohort, const char *series,
                      GPtrArray *helpers)
@@ -174,20 +196,46 @@ ks_cohort_study_open(GtkWidget *parent, KsRunRequest *request, KsCohort *cohort,
       N_("Cancelled. Choose Apply to Many again to go on from here."),
       N_("Finished cases are kept, and Apply to Many can go on from here.")};
 
-  g_type_ensure(KS_TYPE_CASE_LIST);
-
-  g_autoptr(GtkBuilder) builder =
-      gtk_builder_new_from_resource("/org/kernelscope/Kernelscope/studies/cohort.ui");
-  GObject *content = gtk_builder_get_object(builder, "content");
   g_autofree char *subject = ks_experiment_dup_source_name(request->experiment);
+  Job job = {request, cohort, g_strdup(series), g_ptr_array_ref(helpers)};
 
-  for (const char *const *id = (const char *[]){"sentence", "remarks", "list", NULL}; *id != NULL;
-       id++)
-    g_object_set_data(content, *id, gtk_builder_get_object(builder, *id));
-  g_signal_connect_swapped(gtk_builder_get_object(builder, "list"), "activated",
-                           G_CALLBACK(open_case), content);
-  ks_study_window_open(
-      parent, _("Apply to Many"), subject, GTK_WIDGET(content), &study,
-      g_memdup2(&(Job){request, cohort, g_strdup(series), g_ptr_array_ref(helpers)}, sizeof(Job)),
-      request);
+  open_window(parent, subject, &study, g_memdup2(&job, sizeof job), request);
+}
+
+typedef struct {
+  KsClusterJob *job;
+  gboolean stops;
+} Fetch;
+
+static void
+fetch_free(gpointer data)
+{
+  ks_cluster_job_free(((Fetch *)data)->job);
+  g_free(data);
+}
+
+static gboolean
+fetch(KsStudyWindow *window, gpointer data, GCancellable *cancellable, GError **error)
+{
+  const Fetch *wanted = data;
+
+  ks_study_window_post_progress(window, _("Asking the cluster"), 0);
+  if (!ks_cluster_job_fetch(wanted->job, wanted->stops, cancellable, error))
+    return FALSE;
+  ks_study_window_post_update(window, ks_cohort_from_job(wanted->job));
+  return TRUE;
+}
+
+void
+ks_cohort_study_open_job(GtkWidget *parent, KsClusterJob *job, gboolean stops)
+{
+  static const KsStudy study = {fetch,
+                                fetch_free,
+                                show,
+                                (GDestroyNotify)ks_cohort_free,
+                                save,
+                                {"csv", "json"},
+                                N_("Could Not Fetch the Table")};
+
+  open_window(parent, job->title, &study, g_memdup2(&(Fetch){job, stops}, sizeof(Fetch)), NULL);
 }

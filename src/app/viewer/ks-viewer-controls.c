@@ -71,6 +71,8 @@ ks_viewer_refresh(KsViewer *self, gboolean only_probe)
   }
   if (!only_probe)
     refresh_controls(self);
+  if (!only_probe)
+    g_signal_emit_by_name(self, "moved");
 }
 
 static void

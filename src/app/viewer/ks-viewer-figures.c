@@ -120,8 +120,14 @@ measure(KsViewer *self, const KsMasked *masked)
   if (masked->mask == NULL)
     return;
 
-  KsMasked copy = copy_masked(masked);
   self->masked = copy_masked(masked);
+  if (masked->mask->is_draft || masked->scan->is_draft) {
+    gtk_label_set_text(self->figures, _("The figures come with the other slices."));
+    gtk_widget_set_sensitive(GTK_WIDGET(self->figures), FALSE);
+    return;
+  }
+
+  KsMasked copy = copy_masked(masked);
   self->measuring = g_cancellable_new();
   /* While a slider is dragged, figures that are greyed are calmer than none. */
   if (!follows)

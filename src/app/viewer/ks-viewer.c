@@ -104,6 +104,7 @@ ks_viewer_show(KsViewer *self, const KsViewerContent *content)
   }
   show_heading(self);
   ks_viewer_list_exports(self);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->save), !content->subject.array->is_draft);
   ks_viewer_pair(self, keeps_pairing ? self->pairing : choose_pairing(content, &grid));
   self->is_untouched = !keeps_pairing;
 }
@@ -112,6 +113,14 @@ const KsViewerContent *
 ks_viewer_get_content(KsViewer *self)
 {
   return &self->content;
+}
+
+KsPeek
+ks_viewer_locate_slice(KsViewer *self)
+{
+  const KsArray *subject = self->content.subject.array;
+
+  return subject != NULL ? ks_view_locate_slice(&self->view, subject) : (KsPeek){0};
 }
 
 void
@@ -203,6 +212,7 @@ ks_viewer_class_init(KsViewerClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   G_OBJECT_CLASS(klass)->dispose = ks_viewer_dispose;
+  g_signal_new("moved", KS_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   widget_class->unrealize = ks_viewer_unrealize;
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/kernelscope/Kernelscope/viewer/ks-viewer.ui");

@@ -1,6 +1,7 @@
 /* Linked panes and the controls that they share, in the viewer's window or beside the form. */
 #pragma once
 
+#include "array/ks-peek.h"
 #include "model/result/ks-result.h"
 #include "present/slices/ks-grid.h"
 
@@ -44,6 +45,9 @@ void ks_viewer_show_buffer(KsViewer *self, const KsResult *result, KsArray *arra
 /* The buffer of that name, which may be NULL, or else the first output. NULL if it has no values.
  */
 KsArray *ks_result_find_viewable(const KsResult *result, const char *name);
+
+/* Of its subject. It emits "moved" when this may have changed. */
+KsPeek ks_viewer_locate_slice(KsViewer *self);
 
 /* Whether the form has moved on since the run that it shows. */
 void ks_viewer_set_stale(KsViewer *self, gboolean is_stale);

@@ -100,7 +100,11 @@ ks_platform_count_usable_threads(void)
   cpu_set_t cores;
   double count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
                                                                  : (int)g_get_num_processors();
+  /* Not every cluster confines a job to the cores that it was granted. */
+  const char *granted = g_getenv("SLURM_CPUS_ON_NODE");
 
+  if (granted != NULL && g_ascii_strtod(granted, NULL) >= 1)
+    count = fmin(count, g_ascii_strtod(granted, NULL));
   return (guint)ceil(fmin(count, find_group_limit("cpu", read_quota)));
 }
 

@@ -3,14 +3,14 @@
 #include <signal.h>
 
 KsProcess *
-ks_process_start(const char *program, const char *argument, GStrv variables, GError **error)
+ks_process_start(const char *const *words, GStrv variables, GError **error)
 {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
                                 G_SUBPROCESS_FLAGS_STDERR_PIPE);
 
   g_subprocess_launcher_set_environ(launcher, variables);
-  GSubprocess *child = g_subprocess_launcher_spawn(launcher, error, program, argument, NULL);
+  GSubprocess *child = g_subprocess_launcher_spawnv(launcher, words, error);
   if (child == NULL)
     return NULL;
 

@@ -56,6 +56,21 @@ ks_pipe_read_async(GInputStream *stream, void *buffer, gsize count, int priority
   start_read(task);
 }
 
+static gssize
+ks_pipe_read(GInputStream *stream, void *buffer, gsize count, GCancellable *cancellable,
+             GError **error)
+{
+  KsPipe *self = KS_PIPE(stream);
+  DWORD size = 0;
+
+  while (size == 0 &&
+         (ReadFile(self->handle, buffer, (DWORD)MIN(count, CAPACITY), NULL, &self->reading) ||
+          GetLastError() == ERROR_IO_PENDING) &&
+         GetOverlappedResult(self->handle, &self->reading, &size, TRUE))
+    continue;
+  return size;
+}
+
 static void
 ks_pipe_finalize(GObject *object)
 {
@@ -68,6 +83,7 @@ static void
 ks_pipe_class_init(KsPipeClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = ks_pipe_finalize;
+  G_INPUT_STREAM_CLASS(klass)->read_fn = ks_pipe_read;
   G_INPUT_STREAM_CLASS(klass)->read_async = ks_pipe_read_async;
 }
 

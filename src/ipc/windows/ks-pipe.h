@@ -7,5 +7,6 @@
 #define KS_TYPE_PIPE (ks_pipe_get_type())
 G_DECLARE_FINAL_TYPE(KsPipe, ks_pipe, KS, PIPE, GInputStream)
 
-/* Only for asynchronous reads. `far_end` gets the handle that a child can inherit and write to. */
+/* Only asynchronous reads can be cancelled. `far_end` gets the handle that a child can inherit and
+ * write to. */
 GInputStream *ks_pipe_new(HANDLE *far_end, GError **error);

@@ -88,13 +88,14 @@ create(Child *child, const char *command, GStrv variables, HANDLE *ends, GError 
                              .hStdError = ends[OUTPUT_END]},
                             attributes};
   PROCESS_INFORMATION started = {0};
+  DWORD console = GetConsoleWindow() == NULL ? CREATE_NO_WINDOW : 0; /* or ssh would open one */
   if (UpdateProcThreadAttribute(attributes, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, ends,
                                 N_ENDS * sizeof *ends, NULL, NULL) &&
       UpdateProcThreadAttribute(attributes, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, &child->job,
                                 sizeof child->job, NULL, NULL) &&
       CreateProcessW(NULL, line, NULL, NULL, TRUE,
-                     EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT, block, NULL,
-                     &startup.StartupInfo, &started))
+                     EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT | console, block,
+                     NULL, &startup.StartupInfo, &started))
     CloseHandle(started.hThread);
   else
     ks_win32_fail(error, KS_ERROR_FAILED);
@@ -103,11 +104,27 @@ create(Child *child, const char *command, GStrv variables, HANDLE *ends, GError 
   return child->process != NULL;
 }
 
-KsProcess *
-ks_process_start(const char *program, const char *argument, GStrv variables, GError **error)
+/* Backslashes are doubled only before a quotation mark. Windows adds a missing ".exe". */
+static char *
+join_words(const char *const *words)
 {
-  /* Both are paths, which hold no quotation mark, and neither ends in a backslash. */
-  g_autofree char *command = g_strdup_printf("\"%s.exe\" \"%s\"", program, argument);
+  g_autoptr(GRegex) inner = g_regex_new("(\\\\*)\"", 0, 0, NULL),
+                    last = g_regex_new("(\\\\+)\\z", 0, 0, NULL);
+  GString *line = g_string_new(NULL);
+
+  for (; *words != NULL; words++) {
+    g_autofree char *escaped = g_regex_replace(inner, *words, -1, 0, "\\1\\1\\\\\"", 0, NULL);
+    g_autofree char *closed = g_regex_replace(last, escaped, -1, 0, "\\1\\1", 0, NULL);
+
+    g_string_append_printf(line, "%s\"%s\"", line->len > 0 ? " " : "", closed);
+  }
+  return g_string_free(line, FALSE);
+}
+
+KsProcess *
+ks_process_start(const char *const *words, GStrv variables, GError **error)
+{
+  g_autofree char *command = join_words(words);
   KsProcess *process = g_new0(KsProcess, 1);
   HANDLE ends[N_ENDS] = {NULL};
 

@@ -150,6 +150,7 @@ make_device(const KsMachine *machine, const KsCudaFacts *card)
       .shares_host_memory = card->is_integrated,
       .watchdog = card->has_time_limit ? ks_machine_get_nvidia_limit(machine) : 0,
   };
+  ks_machine_place_device(machine, device);
   device->opencl_obstacle = explain_no_opencl(machine, device->name);
   route(device, machine, card);
   return device;

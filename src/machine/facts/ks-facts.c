@@ -100,7 +100,10 @@ get_kind(const json_t *properties)
 GStrv
 ks_driver_dup_environment(const json_t *driver)
 {
-  g_auto(GStrv) isolation = ks_system_isolate_driver(ks_json_get_text(driver, "library"));
+  /* Another computer says how that is done there. */
+  g_auto(GStrv) isolation = json_object_get(driver, "isolation") != NULL
+                                ? ks_json_dup_strv(driver, "isolation")
+                                : ks_system_isolate_driver(ks_json_get_text(driver, "library"));
   g_auto(GStrv) changes = ks_json_dup_strv(driver, "environment");
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
@@ -172,6 +175,21 @@ make_device(const KsDriverDevice *offer)
   device->has_images = ks_json_get_bool(properties, "CL_DEVICE_IMAGE_SUPPORT");
   device->shares_host_memory = ks_json_get_bool(properties, "CL_DEVICE_HOST_UNIFIED_MEMORY");
   return device;
+}
+
+void
+ks_machine_place_device(const KsMachine *machine, KsDevice *device)
+{
+  const KsHostFacts *host = &machine->host;
+  char *id = device->id;
+
+  if (*host->name == '\0')
+    return;
+  device->id = g_strconcat(host->name, " ", id, NULL);
+  g_free(id);
+  ks_device_set_host(device,
+                     &(KsDeviceHost){(char *)host->name, (guint)CLAMP(host->threads, 1, G_MAXINT16),
+                                     host->cores_are_shared, (char *)machine->widener.vector_unit});
 }
 
 static gboolean
@@ -257,6 +275,8 @@ ks_machine_list_offers(const KsMachine *machine)
     for (guint i = 0; i < driver->platforms->len; i++)
       add_offers(offers, machine, driver, i);
   }
+  ks_foreach (KsDriverDevice, offer, offers)
+    ks_machine_place_device(machine, offer->device);
   ks_cuda_route_offers(machine, offers);
   return offers;
 }

@@ -24,6 +24,9 @@ GPtrArray *ks_facts_list_driver_devices(const json_t *facts);
  * can run either language, an error that says why. */
 GPtrArray *ks_facts_list_devices(const json_t *facts, GError **error);
 
+/* For a new device that has its id: says which computer it is in. */
+void ks_machine_place_device(const KsMachine *machine, KsDevice *device);
+
 /* The widened route through `device`; NULL if it needs none, or there is no Clang. */
 KsDevice *ks_machine_widen_device(const KsMachine *machine, KsDevice *device);
 

@@ -256,6 +256,12 @@ static const Field widener_fields[] = {
 };
 #undef T
 
+#define T KsHostFacts
+static const Field host_fields[] = {
+    F(TEXT, name), F(INT, threads), F(BOOL, cores_are_shared), {NULL},
+};
+#undef T
+
 #define T KsMachine
 static const Field machine_fields[] = {
     PART(system, system_fields), F(JSON, variables), PART(modules, modules_fields),
@@ -264,7 +270,7 @@ static const Field machine_fields[] = {
     LIST(drivers, KsDriverFacts, driver_fields), LIST(ignored, KsDriverFacts, driver_fields),
     PART(together, together_fields), PART(fixes, fixes_fields), PART(widener, widener_fields),
     PART(tools, tools_fields), PART(cuda_driver, cuda_fields), PART(nvrtc, nvrtc_search_fields),
-    PART(cuda, cuda_fields), F(JSON, snapshot), {NULL},
+    PART(cuda, cuda_fields), PART(host, host_fields), F(JSON, snapshot), {NULL},
 };
 #undef T
 /* clang-format on */

@@ -357,6 +357,13 @@ typedef struct {
   const char *clang; /* the name of that program, if there is one */
 } KsWidenerFacts;
 
+/* Only in the facts of another computer. */
+typedef struct {
+  const char *name;
+  gint64 threads;
+  gboolean cores_are_shared;
+} KsHostFacts;
+
 /* Windows has no modules, nodes or links. */
 typedef struct {
   KsSystemFacts system;
@@ -371,6 +378,7 @@ typedef struct {
   KsTogetherFacts together;
   KsFixesFacts fixes;
   KsWidenerFacts widener;
+  KsHostFacts host;
   KsToolsFacts tools;
   KsCudaFacts cuda_driver;
   KsNvrtcSearchFacts nvrtc; /* only where CUDA offers a card */

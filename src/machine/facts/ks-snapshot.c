@@ -193,9 +193,16 @@ has_parts(const json_t *facts)
   const json_t *drivers = json_object_get(facts, "drivers");
 
   return ks_json_get_int(facts, "version") >= 1 && (drivers == NULL || json_is_array(drivers)) &&
-         json_is_object(json_object_get(facts, "snapshot")) &&
          json_is_object(json_object_get(facts, "system")) &&
          json_is_object(json_object_get(facts, "loader"));
+}
+
+gboolean
+ks_facts_are_sound(json_t *facts)
+{
+  gsize n_devices = 0;
+
+  return has_parts(facts) && is_sound("", facts, &n_devices);
 }
 
 static GBytes *
@@ -215,7 +222,7 @@ read_start(const char *path, gsize limit, GError **error)
 json_t *
 ks_snapshot_open(const char *path, GError **error)
 {
-  gsize limit = (gsize)MAX_MEGABYTES * 1000 * 1000, n_devices = 0;
+  gsize limit = (gsize)MAX_MEGABYTES * 1000 * 1000;
   g_autofree char *name = g_filename_display_basename(path);
   g_autoptr(GBytes) bytes = read_start(path, limit + 1, error);
 
@@ -235,7 +242,7 @@ ks_snapshot_open(const char *path, GError **error)
     return ks_fail_null(error, KS_ERROR_VERSION,
                         _("%s comes from a later version of Kernelscope. Update to open it."),
                         name);
-  if (!is_ours || !has_parts(facts) || !is_sound("", facts, &n_devices))
+  if (!is_ours || !json_is_object(json_object_get(facts, "snapshot")) || !ks_facts_are_sound(facts))
     return ks_fail_null(error, KS_ERROR_FILE,
                         _("%s is damaged, or is not a snapshot. Save it again on the computer that "
                           "it describes."),

@@ -18,3 +18,6 @@ gboolean ks_snapshot_save(const json_t *facts, const char *path, GError **error)
 json_t *ks_snapshot_open(const char *path, GError **error);
 
 gboolean ks_facts_is_snapshot(const json_t *facts);
+
+/* Whether facts from a stranger have the form and the limits that their readers rely on. */
+gboolean ks_facts_are_sound(json_t *facts);

@@ -1,7 +1,7 @@
 #include "machine/scan/ks-monitor.h"
 
 /* Takes samples: the system's sensors, with NVML's readings laid over them. */
-#include "ipc/ks-worker.h"
+#include "ipc/remote/ks-remote-worker.h"
 #include "machine/system/ks-system.h"
 
 #include <math.h>
@@ -12,7 +12,7 @@
 #define FIRST_INTERVAL (G_USEC_PER_SEC / 4)
 
 struct KsMonitor {
-  char *address;
+  char *host, *address;
   KsWorker *worker;
   gboolean lacks_nvml;
   json_t *lost;    /* as keys, the readings that crashed or hung a worker */
@@ -22,10 +22,11 @@ struct KsMonitor {
 };
 
 KsMonitor *
-ks_monitor_new(const char *address)
+ks_monitor_new(const char *host, const char *address)
 {
   KsMonitor *monitor = g_new0(KsMonitor, 1);
 
+  monitor->host = g_strdup(host);
   monitor->address = g_strdup(address);
   monitor->lost = json_object();
   return monitor;
@@ -38,6 +39,7 @@ ks_monitor_free(KsMonitor *monitor)
   json_decref(monitor->lost);
   json_decref(monitor->offered);
   json_decref(monitor->totals);
+  g_free(monitor->host);
   g_free(monitor->address);
   g_free(monitor);
 }
@@ -52,7 +54,7 @@ open_nvml(KsMonitor *monitor, GCancellable *cancellable)
   if (monitor->lacks_nvml || g_cancellable_is_cancelled(cancellable))
     return FALSE;
 
-  monitor->worker = ks_worker_new(NULL, NULL);
+  monitor->worker = ks_worker_new(NULL, NULL, NULL);
   if (monitor->worker != NULL)
     reply = ks_worker_call(monitor->worker, "open-nvml",
                            json_pack("{so}", "address", ks_json_text(monitor->address)),
@@ -125,9 +127,38 @@ read_sensors(KsMonitor *monitor)
   return sample;
 }
 
+static json_t *
+ask_host(KsMonitor *monitor, GCancellable *cancellable)
+{
+  json_t *sample = NULL;
+
+  if (monitor->worker == NULL)
+    monitor->worker = ks_worker_new(monitor->host, NULL, NULL);
+  if (monitor->worker != NULL)
+    sample = ks_worker_call(monitor->worker, KS_OP_READINGS,
+                            json_pack("{so}", "address", ks_json_text(monitor->address)), 0, NULL,
+                            NULL, cancellable, NULL);
+  if (sample == NULL)
+    g_clear_pointer(&monitor->worker, ks_worker_free);
+  return sample != NULL ? sample : json_object();
+}
+
+json_t *
+ks_op_readings(const json_t *args, GData **kept, GCancellable *cancellable, GError **error)
+{
+  if (g_datalist_get_data(kept, "monitor") == NULL)
+    g_datalist_set_data_full(kept, "monitor",
+                             ks_monitor_new(NULL, ks_json_get_text(args, "address")),
+                             (GDestroyNotify)ks_monitor_free);
+  return ks_monitor_sample(g_datalist_get_data(kept, "monitor"), cancellable);
+}
+
 json_t *
 ks_monitor_sample(KsMonitor *monitor, GCancellable *cancellable)
 {
+  if (monitor->host != NULL)
+    return ask_host(monitor, cancellable);
+
   gboolean is_first = monitor->totals == NULL;
   json_t *sample = read_sensors(monitor);
   double vendor = ks_json_get_number(monitor->totals, "vendor_id");

@@ -95,7 +95,7 @@ run_job(gpointer data)
     answer->found = ks_system_read_pci(&error);
   else if (g_str_equal(job->op, KS_JOB_TOOLS))
     answer->found = ks_system_find_tools(&error);
-  else if ((worker = ks_worker_new((const char *const *)job->environment, &error)) != NULL)
+  else if ((worker = ks_worker_new(NULL, (const char *const *)job->environment, &error)) != NULL)
     answer->found = ks_worker_call(worker, job->op, json_incref(job->args),
                                    get_timeout() * (is_test ? TEST_TIMEOUT_FACTOR : 1), note_event,
                                    notes, job->stop, &error);

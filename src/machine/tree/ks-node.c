@@ -18,6 +18,7 @@ ks_node_new(KsNode *parent, KsNodeKind kind, const char *key, const char *name)
   node->kind = kind;
   node->name = g_strdup(name);
   node->address = parent != NULL ? g_strdup(parent->address) : NULL;
+  node->host = parent != NULL ? g_strdup(parent->host) : NULL;
   node->driver = g_strdup("");
   node->mode = g_strdup("");
   node->switches = g_ptr_array_new_with_free_func((GDestroyNotify)ks_switch_unref);
@@ -45,6 +46,7 @@ node_clear(gpointer data)
 
   g_free(node->key);
   g_free(node->name);
+  g_free(node->host);
   g_free(node->address);
   g_free(node->driver);
   g_free(node->mode);
@@ -116,8 +118,8 @@ ks_node_add_findings(KsNode *node, GPtrArray *findings)
 json_t *
 ks_node_to_json(const KsNode *node)
 {
-  static const char *const kinds[] = {"gpu",      "accelerator", "cpu", "device",
-                                      "software", "library",     "tool"};
+  static const char *const kinds[] = {"gpu",      "accelerator", "cpu",  "device",
+                                      "software", "library",     "tool", "computer"};
   static const char *const statuses[] = {"ready", "neutral", "checking", "warning", "unusable"};
   json_t *children = json_array(), *checks = json_array(), *codes = json_array();
   json_t *switches = json_array();

@@ -13,6 +13,7 @@ typedef enum {
   KS_NODE_SOFTWARE,
   KS_NODE_LIBRARY,
   KS_NODE_TOOL,
+  KS_NODE_COMPUTER, /* another one, with its own tree below it */
 } KsNodeKind;
 
 /* From best to worst. */
@@ -38,6 +39,7 @@ typedef struct {
   const char *status_text;
   char *name, *driver, *mode;
   gboolean has_mode;   /* it is a card on a system that has modes */
+  char *host;          /* the other computer that this is or is in; otherwise NULL */
   char *address;       /* on the PCI bus, of the card that this is or is below; may be NULL */
   char *summary;       /* the verdict, in one sentence */
   char *mode_summary;  /* what the mode means; may be NULL */

@@ -327,10 +327,19 @@ describe_system(KsNode *root, const KsSystemFacts *system)
 }
 
 KsNode *
+ks_tree_new_root(const char *host)
+{
+  KsNode *root = ks_node_new(NULL, *host != '\0' ? KS_NODE_COMPUTER : KS_NODE_SOFTWARE, host, host);
+
+  root->host = *host != '\0' ? g_strdup(host) : NULL;
+  return root;
+}
+
+KsNode *
 ks_tree_build(const json_t *facts)
 {
-  KsNode *root = ks_node_new(NULL, KS_NODE_SOFTWARE, "", "");
   g_autoptr(KsDiagnosis) diagnosis = ks_diagnosis_new(facts);
+  KsNode *root = ks_tree_new_root(diagnosis->machine->host.name);
 
   ks_foreach (KsCardReport, report, diagnosis->reports)
     add_card(root, report, diagnosis);

@@ -7,6 +7,9 @@
  * the CPU and the software. */
 KsNode *ks_tree_build(const json_t *facts);
 
+/* One without children, for that computer, or with "" for this one. Only another's is a row. */
+KsNode *ks_tree_new_root(const char *host);
+
 /* The verdicts, checklists and findings as a Markdown document. */
 char *ks_tree_to_markdown(const KsNode *root);
 

@@ -1,5 +1,8 @@
 #include "model/device/ks-device.h"
 
+#include "base/ks-platform.h"
+#include "ipc/remote/ks-computers.h"
+
 KsDevice *
 ks_device_new(void)
 {
@@ -23,6 +26,7 @@ ks_device_copy(const KsDevice *device)
   copy->cuda = (KsCudaRoute){g_strdup(device->cuda.uuid),     g_strdup(device->cuda.address),
                              g_strdup(device->cuda.nvrtc),    g_strdupv(device->cuda.headers),
                              g_strdup(device->cuda.obstacle), device->cuda.shared_memory};
+  ks_device_set_host(copy, &device->host);
   copy->opencl_obstacle = g_strdup(device->opencl_obstacle);
   copy->as_written = device->as_written != NULL ? ks_device_ref(device->as_written) : NULL;
   return copy;
@@ -69,6 +73,8 @@ device_clear(gpointer data)
   g_strfreev(device->cuda.headers);
   g_free(device->cuda.obstacle);
   g_free(device->opencl_obstacle);
+  g_free(device->host.name);
+  g_free(device->host.vector_unit);
   g_clear_pointer(&device->as_written, ks_device_unref);
 }
 
@@ -125,12 +131,13 @@ ks_device_kind_key(KsDeviceKind kind)
 json_t *
 ks_device_to_json(const KsDevice *device)
 {
-  return json_pack("{so ss so so si sb sb so}", "name", ks_json_text(device->name), "kind",
-                   ks_device_kind_key(device->kind), "runtime", ks_json_text(device->runtime),
-                   "driver_version", ks_json_text(device->driver_version), "compute_units",
-                   (int)device->compute_units, "native", device->route == KS_ROUTE_NATIVE,
-                   "vectorised", device->route == KS_ROUTE_WIDENED, "vector_unit",
-                   ks_json_text(device->vector_unit));
+  return json_pack(
+      "{so ss so so si sb sb so so}", "name", ks_json_text(device->name), "kind",
+      ks_device_kind_key(device->kind), "runtime", ks_json_text(device->runtime), "driver_version",
+      ks_json_text(device->driver_version), "compute_units", (int)device->compute_units, "native",
+      device->route == KS_ROUTE_NATIVE, "vectorised", device->route == KS_ROUTE_WIDENED,
+      "vector_unit", ks_json_text(device->vector_unit), "host",
+      ks_json_text(device->host.name != NULL ? ks_computer_name_shorten(device->host.name) : NULL));
 }
 
 json_t *
@@ -265,18 +272,21 @@ ks_devices_dup_label(GPtrArray *devices, const KsDevice *device)
   guint namesakes = 0, twins = 0, place = 0;
 
   ks_foreach (KsDevice, other, devices) {
-    if (!g_str_equal(other->name, device->name))
+    if (!g_str_equal(other->name, device->name) ||
+        g_strcmp0(other->host.name, device->host.name) != 0)
       continue;
     namesakes++;
     twins += g_str_equal(other->runtime, device->runtime);
     if (other == device)
       place = twins;
   }
+
+  g_autofree char *name = ks_device_dup_placed(device, device->name);
   if (twins > 1)
-    return g_strdup_printf("%s #%u (%s)", device->name, place, device->runtime);
+    return g_strdup_printf("%s #%u (%s)", name, place, device->runtime);
   if (namesakes > 1)
-    return g_strdup_printf("%s (%s)", device->name, device->runtime);
-  return g_strdup(device->name);
+    return g_strdup_printf("%s (%s)", name, device->runtime);
+  return g_steal_pointer(&name);
 }
 
 GPtrArray *
@@ -290,4 +300,41 @@ ks_devices_list_other_gpus(GPtrArray *devices, const KsDevice *chosen, KsLanguag
       g_ptr_array_add(others, device);
   }
   return others;
+}
+
+GPtrArray *
+ks_devices_list_at(GPtrArray *devices, const char *host)
+{
+  GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)ks_device_unref);
+
+  ks_foreach (KsDevice, device, devices) {
+    if (g_strcmp0(device->host.name, host) == 0)
+      g_ptr_array_add(found, ks_device_ref(device));
+  }
+  return found;
+}
+
+void
+ks_device_set_host(KsDevice *device, const KsDeviceHost *host)
+{
+  device->host = (KsDeviceHost){g_strdup(host->name), host->threads, host->cores_are_shared,
+                                g_strdup(host->vector_unit)};
+}
+
+char *
+ks_device_dup_placed(const KsDevice *device, const char *text)
+{
+  /* Translators: a device, and the computer that it is in. */
+  return device->host.name != NULL ? g_strdup_printf(C_("host", "%s in %s"), text,
+                                                     ks_computer_name_shorten(device->host.name))
+                                   : g_strdup(text);
+}
+
+guint
+ks_device_count_threads(const KsDevice *device)
+{
+  guint usable =
+      device->host.name != NULL ? device->host.threads : ks_platform_count_usable_threads();
+
+  return MIN(device->compute_units, usable);
 }

@@ -29,6 +29,14 @@ typedef struct {
   guint64 shared_memory; /* the most that a block can ask for; 0 if that is not known */
 } KsCudaRoute;
 
+/* Of a device in another computer. One in this computer has only zeros. */
+typedef struct {
+  char *name;    /* as it was added, which finds its link */
+  guint threads; /* that may be used there */
+  gboolean cores_are_shared;
+  char *vector_unit;
+} KsDeviceHost;
+
 /* Reference counted, and not changed once the scan has filled it in. */
 typedef struct KsDevice {
   char *id;      /* the same after a restart or a change of order: settings keep this */
@@ -53,6 +61,7 @@ typedef struct KsDevice {
   gboolean shares_host_memory; /* as an integrated GPU does */
   double watchdog; /* seconds after which the system resets it in mid-kernel; 0 for never */
 
+  KsDeviceHost host;
   KsCudaRoute cuda;
   char *opencl_obstacle; /* of a card that has only CUDA, sentences on why; otherwise NULL */
 } KsDevice;
@@ -66,6 +75,15 @@ void ks_device_unref(KsDevice *device);
 
 /* KS_ERROR_NO_DEVICE, with the reason, if it cannot run kernels in that language. */
 gboolean ks_device_check_language(const KsDevice *device, KsLanguage language, GError **error);
+
+/* Says that it is in the same computer as `host` tells of. */
+void ks_device_set_host(KsDevice *device, const KsDeviceHost *host);
+
+/* `text`, and then "in gpu1" if the device is in another computer. */
+char *ks_device_dup_placed(const KsDevice *device, const char *text);
+
+/* Of a CPU: those that may be kept busy. */
+guint ks_device_count_threads(const KsDevice *device);
 
 /* A copy with the limits that hold for that language. */
 KsDevice *ks_device_copy_for(const KsDevice *device, KsLanguage language);
@@ -105,6 +123,9 @@ char *ks_devices_dup_label(GPtrArray *devices, const KsDevice *device);
 /* Those that could share the work of `chosen`. The list holds no references. */
 GPtrArray *ks_devices_list_other_gpus(GPtrArray *devices, const KsDevice *chosen,
                                       KsLanguage language);
+
+/* Those in that computer, or for NULL in this one. */
+GPtrArray *ks_devices_list_at(GPtrArray *devices, const char *host);
 
 /* Why a GPU that is better than `chosen` cannot run `language`; NULL if there is none such. */
 char *ks_devices_explain_passed_over(GPtrArray *devices, const KsDevice *chosen,

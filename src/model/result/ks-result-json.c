@@ -180,6 +180,13 @@ workload_to_json(const KsWorkload *work)
 static void
 add_execution(json_t *object, const KsResult *result)
 {
+  const KsNetwork *network = &result->network;
+
+  json_object_set_new(object, "network",
+                      network->seconds > 0 ? json_pack("{sf sf so}", "seconds", network->seconds,
+                                                       "bytes", network->bytes, "here_seconds",
+                                                       ks_json_known(network->here_seconds))
+                                           : json_null());
   json_object_set_new(object, "buffers", buffers_to_json(result));
   json_object_set_new(object, "tolerance", ks_json_number(result->tolerance));
   json_object_set_new(object, "comparisons", comparisons_to_json(result->comparisons));

@@ -188,6 +188,7 @@ read_device(Reader *reader, const json_t *object)
       as_count(reader, find(object, "compute_units"), "compute_units", G_MAXINT);
   device->memory = read_count(reader, object, "memory");
   device->platform = ks_json_get_bool(object, "pocl") ? g_strdup(KS_POCL_PLATFORM) : NULL;
+  device->host.name = read_text(reader, object, "host", MAX_NAME);
   device->vector_unit = read_text(reader, object, "vector_unit", MAX_NAME);
   device->route = ks_json_get_bool(object, "native")                          ? KS_ROUTE_NATIVE
                   : ks_json_get_bool(object, "vectorised")                    ? KS_ROUTE_WIDENED
@@ -332,6 +333,11 @@ read_result(Reader *reader, const json_t *document, KsResult *result)
   result->options = read_text(reader, document, "options", MAX_TEXT);
   result->source_name = read_required(reader, document, "source_name", MAX_NAME);
   result->source = read_required(reader, document, "source", G_MAXSIZE);
+
+  const json_t *network = json_object_get(document, "network");
+  result->network = (KsNetwork){read_seconds(reader, network, "seconds"),
+                                fmax(ks_json_get_number(network, "bytes"), 0),
+                                read_seconds(reader, network, "here_seconds")};
   result->peaks = ks_peaks_from_json(json_object_get(document, "peaks"));
   read_workload(result, document);
 }

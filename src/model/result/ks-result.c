@@ -83,11 +83,11 @@ KsTiming *
 ks_timing_new_here(KsDevice *device)
 {
   KsTiming *timing =
-      ks_timing_new(device, device->kind == KS_DEVICE_CPU
-                                ? MIN(device->compute_units, ks_platform_count_usable_threads())
-                                : 0);
+      ks_timing_new(device, device->kind == KS_DEVICE_CPU ? ks_device_count_threads(device) : 0);
 
-  timing->cores_are_shared = timing->threads > 0 && ks_platform_cores_are_shared();
+  timing->cores_are_shared =
+      timing->threads > 0 &&
+      (device->host.name != NULL ? device->host.cores_are_shared : ks_platform_cores_are_shared());
   return timing;
 }
 
@@ -239,6 +239,7 @@ ks_result_copy(const KsResult *result)
   copy->tolerance = result->tolerance;
   copy->workload = result->workload;
   copy->peaks = result->peaks;
+  copy->network = result->network;
   copy->printed = g_strdup(result->printed);
   copy->printed_dropped = result->printed_dropped;
 

@@ -92,6 +92,12 @@ typedef struct {
   char *about; /* the field or buffer, of one that withholds the verdict; otherwise NULL */
 } KsNotice;
 
+/* Of a run on another computer; it is in none of the times. */
+typedef struct {
+  double seconds, bytes; /* for one execution: sending what was not yet there, and fetching */
+  double here_seconds;   /* the same work on this computer, with transfers; 0 if unknown */
+} KsNetwork;
+
 typedef struct {
   char *title; /* the example's, or the kernel's name */
   char *source_name, *source;
@@ -109,6 +115,7 @@ typedef struct {
   GPtrArray *baselines; /* KsTiming: each CPU contender that was tried */
   gboolean pending;     /* the baselines are still to come */
 
+  KsNetwork network;
   KsWorkload workload;
   KsPeaks peaks; /* only of a result that was read from a file; see ks_bottleneck_new() */
 
@@ -122,7 +129,7 @@ typedef struct {
 
 /* Timings and buffers are reference counted too, so a pending result shares them with the last. */
 KsTiming *ks_timing_new(KsDevice *device, guint threads);
-/* On this computer, with as many of a CPU's threads as this process may use. */
+/* For a run, with as many of a CPU's threads as may be used. */
 KsTiming *ks_timing_new_here(KsDevice *device);
 KsTiming *ks_timing_ref(KsTiming *timing);
 void ks_timing_unref(KsTiming *timing);

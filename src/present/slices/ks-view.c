@@ -248,3 +248,21 @@ ks_view_dup_place(const KsView *view)
   }
   return g_string_free(text, FALSE);
 }
+
+KsPeek
+ks_view_locate_slice(const KsView *view, const KsArray *array)
+{
+  const gsize *size = view->grid.size;
+  int across = view->plane.axis[0], down = view->plane.axis[1], fixed = 3 - across - down;
+  gsize total = ks_array_bytes(array), volume = total / (size[3] * size[4]), count = 1;
+
+  if (view->is_linked || view->mode == KS_VIEW_PLOT || across > 2 || down > 2 || across == down ||
+      total == 0)
+    return (KsPeek){0};
+  for (int axis = fixed + 1; axis < 3; axis++)
+    count *= size[axis];
+
+  gsize stride = volume / count, run = stride / size[fixed];
+  return (KsPeek){total, (view->at[3] + view->at[4] * size[3]) * volume + view->at[fixed] * run,
+                  run, stride, count};
+}

@@ -1,6 +1,7 @@
 /* Where the viewer is looking. Panes share one, which is what links their zoom and pan. */
 #pragma once
 
+#include "array/ks-peek.h"
 #include "present/slices/ks-grid.h"
 
 #define KS_LINKED_PLANES 3
@@ -66,6 +67,9 @@ int ks_view_get_slider_axis(const KsView *view, int nth);
 
 /* A copy of the whole slice of `array`, facing as its picture does. */
 KsArray *ks_view_dup_slice(const KsView *view, const KsArray *array, GError **error);
+
+/* Where that slice lies in `array`; none unless it is one plane in space. */
+KsPeek ks_view_locate_slice(const KsView *view, const KsArray *array);
 
 /* "x 12, y 40, z 3", for the probe. */
 char *ks_view_dup_place(const KsView *view);

@@ -109,7 +109,10 @@ remark_on_speed(KsSheet *sheet, const KsCohort *cohort)
 
   ks_sheet_remark(sheet, _("Cases a minute: %s. They took %s, after %s for the check."), rate,
                   seconds, check);
-  ks_sheet_remark(sheet, "%s", paces[pace]);
+  ks_sheet_remark(sheet, "%s",
+                  pace == KS_CASE_RUNNING && cohort->check->device->device->host.name != NULL
+                      ? _("The device and the network to it set the pace.")
+                      : paces[pace]);
   if (cpu > 0)
     ks_sheet_remark(sheet, _("On the CPU they would take about %s, reading and writing included."),
                     estimate);
@@ -124,7 +127,7 @@ describe(gconstpointer study)
   KsSheet *sheet = ks_sheet_new();
 
   sheet->sentence = dup_sentence(cohort);
-  if (ks_cohort_count(cohort, KS_CASE_DONE) > 0)
+  if (cohort->seconds > 0 && ks_cohort_count(cohort, KS_CASE_DONE) > 0)
     remark_on_speed(sheet, cohort);
   if (cohort->check != NULL) {
     g_autoptr(KsVerdict) verdict = ks_verdict_new(cohort->check);
@@ -167,7 +170,11 @@ case_to_json(const KsCase *self)
 
     json_object_set(row, figures[i], figure != NULL ? figure : json_null());
   }
-  json_object_set_new(row, "device", ks_json_text(self->device));
+
+  g_autofree char *output =
+      self->outputs[0] != NULL ? g_filename_display_basename(self->outputs[0]) : NULL;
+  json_object_update_new(row, json_pack("{so sI so}", "device", ks_json_text(self->device), "bytes",
+                                        (json_int_t)self->bytes, "output", ks_json_text(output)));
   return row;
 }
 
@@ -177,7 +184,7 @@ to_json(gconstpointer study)
   const KsCohort *cohort = study;
   g_autoptr(KsSheet) sheet = describe(cohort);
   g_autoptr(KsVerdict) verdict = cohort->check != NULL ? ks_verdict_new(cohort->check) : NULL;
-  gboolean has_run = ks_cohort_count(cohort, KS_CASE_DONE) > 0;
+  gboolean has_run = cohort->seconds > 0 && ks_cohort_count(cohort, KS_CASE_DONE) > 0;
   json_t *cases = json_array(), *remarks = json_array();
 
   ks_foreach (KsCase, each, cohort->cases)
@@ -211,3 +218,58 @@ to_csv(gconstpointer study)
 }
 
 const KsStudyPresenter ks_cohort_presenter = {describe, .to_json = to_json, .to_csv = to_csv};
+
+static json_t *
+read_mask(const json_t *row)
+{
+  double millilitres = ks_json_get_number(row, "millilitres");
+  g_autofree char *count = ks_format_count(ks_json_get_int(row, "voxels"));
+  g_autofree char *text = isnan(millilitres)
+                              ? g_strdup_printf(_("%s voxels"), count)
+                              : g_strdup_printf(_("%s voxels · %.4g mL"), count, millilitres);
+  json_t *mask = json_pack("{ss}", "text", text);
+
+  for (gsize i = 0; i < G_N_ELEMENTS(figures); i++) {
+    if (json_is_number(json_object_get(row, figures[i])))
+      json_object_set(mask, figures[i], json_object_get(row, figures[i]));
+  }
+  return mask;
+}
+
+KsCohort *
+ks_cohort_from_job(const KsClusterJob *job)
+{
+  KsCohort *cohort = ks_cohort_new();
+  g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, job->number);
+  const json_t *row;
+  size_t i;
+
+  json_array_foreach (job->rows, i, row) {
+    KsCase own = {g_strdup(ks_json_get_text(row, "case")),
+                  g_new0(char *, 1),
+                  g_new0(char *, 2),
+                  MAX(ks_json_get_int(row, "bytes"), 0),
+                  .cause = ks_json_dup_text(row, "cause"),
+                  .warnings = ks_json_dup_text(row, "warnings"),
+                  .series = ks_json_dup_text(row, "series"),
+                  .device = ks_json_dup_text(row, "device"),
+                  .mask = json_is_integer(json_object_get(row, "voxels")) ? read_mask(row) : NULL};
+
+    own.outputs[0] = ks_json_dup_text(row, "output");
+    for (KsCaseState state = KS_CASE_DONE; state <= KS_CASE_FAILED; state++)
+      own.state =
+          g_str_equal(ks_json_get_text(row, "state"), ks_case_state_key(state)) ? state : own.state;
+    for (KsCaseStage stage = 0; stage < KS_N_CASE_STAGES; stage++) {
+      g_autofree char *key = g_strconcat(ks_case_stage_key(stage), "_seconds", NULL);
+
+      own.seconds[stage] = fmax(ks_json_get_number(row, key), 0);
+    }
+    g_ptr_array_add(cohort->cases, g_memdup2(&own, sizeof own));
+  }
+  if (job->n_tasks > 0)
+    g_ptr_array_add(cohort->remarks,
+                    g_strdup_printf(_("Job %s on %s goes on without this computer. Its tasks that "
+                                      "wait or run: %u."),
+                                    number, job->host, job->n_tasks));
+  return cohort;
+}

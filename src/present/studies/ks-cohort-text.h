@@ -2,6 +2,7 @@
 #pragma once
 
 #include "present/studies/ks-study-presenter.h"
+#include "studies/cohort/ks-cluster-job.h"
 #include "studies/cohort/ks-cohort.h"
 
 /* Of a KsCohort. It has no chart. */
@@ -15,3 +16,6 @@ char *ks_case_describe(const KsCase *self);
 
 /* For KsCohortRequest.measure. */
 json_t *ks_case_measure_mask(KsArray *input, KsArray *output, const char *name);
+
+/* Its cases as they were last fetched, for the presenter. */
+KsCohort *ks_cohort_from_job(const KsClusterJob *job);

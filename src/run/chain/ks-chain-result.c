@@ -102,6 +102,12 @@ add_link(KsResult *result, const KsExperiment *link, const KsLinkRun *run, guint
   append_lines(&result->setup, title, own->setup);
   append_lines(&result->options, title, own->options);
   result->printed_dropped += own->printed_dropped;
+  result->network.seconds += own->network.seconds;
+  result->network.bytes += own->network.bytes;
+  result->network.here_seconds =
+      own->network.here_seconds > 0 && (index == 0 || result->network.here_seconds > 0)
+          ? result->network.here_seconds + own->network.here_seconds
+          : 0;
   result->tolerance = MAX(result->tolerance, own->tolerance);
   result->workload.launches += own->workload.launches;
   result->workload.bytes += own->workload.bytes;

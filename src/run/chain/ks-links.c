@@ -20,6 +20,10 @@ struct KsLinks {
   GPtrArray *timings; /* KsTiming, of a timed chain's links and conversions in their order */
   KsData *scan;
   gboolean is_unwidened;
+
+  guint peeked;
+  KsPeek peek;
+  KsArray *earlier; /* NULL without a peek */
 };
 
 static void
@@ -59,6 +63,7 @@ ks_links_free(KsLinks *self)
   g_ptr_array_unref(self->timings);
   g_clear_pointer(&self->device, ks_device_unref);
   g_clear_pointer(&self->scan, ks_data_unref);
+  g_clear_pointer(&self->earlier, ks_array_unref);
   g_free(self);
 }
 
@@ -82,6 +87,15 @@ KsData *
 ks_links_get_scan(const KsLinks *self)
 {
   return self->scan;
+}
+
+void
+ks_links_peek(KsLinks *self, guint index, const KsPeek *peek, KsArray *earlier)
+{
+  g_clear_pointer(&self->earlier, ks_array_unref);
+  self->peeked = index;
+  self->peek = *peek;
+  self->earlier = peek->total > 0 ? ks_array_ref(earlier) : NULL;
 }
 
 gboolean
@@ -310,6 +324,18 @@ connect_link(KsLinks *self, guint index, KsPrepared *taker, GError **error)
   return TRUE;
 }
 
+static void
+ask_for_peek(const KsLinks *self, const KsLinkRun *run, const KsPlan *plan)
+{
+  const KsPlanBuffer *buffer =
+      run->output_index < plan->buffers->len ? plan->buffers->pdata[run->output_index] : NULL;
+
+  if (buffer != NULL && !buffer->param->is_struct && buffer->bytes == self->peek.total &&
+      buffer->dtype == self->earlier->dtype &&
+      ks_shape_equal(&buffer->shape, &self->earlier->shape))
+    ks_device_run_peek(run->device_run, run->output_index, &self->peek, self->earlier);
+}
+
 static gboolean
 execute_link(KsLinks *self, guint index, const KsRunRequest *whole, GCancellable *cancellable,
              GError **error)
@@ -333,6 +359,8 @@ execute_link(KsLinks *self, guint index, const KsRunRequest *whole, GCancellable
   if (prepared == NULL)
     return FALSE;
 
+  if (self->earlier != NULL && self->peeked == index)
+    ask_for_peek(self, run, prepared->plan);
   forget_execution(run);
   if (!connect_link(self, index, prepared, error) || !ks_execute_unsampled(prepared, error)) {
     ks_links_end_worker(self);
@@ -370,7 +398,7 @@ update_link(KsLinks *self, guint index, const KsRunRequest *request, GCancellabl
   g_clear_pointer(&run->key, g_free);
   if (!execute_link(self, index, request, cancellable, error))
     return FALSE;
-  run->key = g_steal_pointer(&key);
+  run->key = ks_link_run_is_draft(run) ? NULL : g_steal_pointer(&key);
   return TRUE;
 }
 
@@ -390,7 +418,8 @@ fail_at(KsLinks *self, guint index, const KsExperiment *experiment, GError *caus
 
   if (!is_users_mistake(cause))
     ks_links_end_worker(self);
-  if (experiment->links != NULL && !g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (experiment->links != NULL && !g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED) &&
+      !g_error_matches(cause, KS_ERROR, KS_ERROR_LINK))
     g_prefix_error(&cause, _("Filter %u, %s: "), index + 1, title);
   g_propagate_error(error, cause);
   return FALSE;
@@ -438,7 +467,8 @@ ks_links_execute(KsLinks *self, const KsRunRequest *request, gboolean rereads, K
 
     if (!update_link(self, i, request, cancellable, &cause))
       return fail_at(self, i, request->experiment, cause, error);
-    if (on_link != NULL && !on_link(self, i, data))
+    if ((on_link != NULL && !on_link(self, i, data)) ||
+        ks_link_run_is_draft((KsLinkRun *)self->runs->pdata[i]))
       break;
   }
   return TRUE;

@@ -22,6 +22,8 @@ typedef struct {
   gboolean suits_watchdog; /* it was far from the limit */
 } KsLinkRun;
 
+#define ks_link_run_is_draft(run) ((run)->output != NULL && (run)->output->array->is_draft)
+
 typedef struct KsLinks KsLinks;
 
 /* Called in the running thread when a link is up to date, which it may have been already. FALSE
@@ -40,6 +42,11 @@ void ks_links_start(KsLinks *self, const KsRunRequest *request, GCancellable *ca
 gboolean ks_links_execute(KsLinks *self, const KsRunRequest *request, gboolean rereads,
                           KsLinkFunc on_link, gpointer data, GCancellable *cancellable,
                           GError **error);
+
+/* For later calls, until one with no `total`: if that link is executed and its output is laid out
+ * like `earlier`, only that plane is fetched. Its output is then a draft, and the links after it
+ * are left out. */
+void ks_links_peek(KsLinks *self, guint index, const KsPeek *peek, KsArray *earlier);
 
 /* Whether that failed only because a kernel cannot be widened. */
 gboolean ks_links_are_unwidened(const KsLinks *self);

@@ -1,7 +1,7 @@
 #include "run/checks/ks-rounding.h"
 
 #include "run/checks/ks-compare-buffer.h"
-#include "source/widen/ks-vector-unit.h"
+#include "run/ks-providers.h"
 
 #include <math.h>
 
@@ -32,7 +32,7 @@ start(Shaker *self)
 
   ks_foreach (KsDevice, device, prepared->request.devices) {
     if (widened == NULL && device->route == KS_ROUTE_SCALAR)
-      widened = ks_device_new_widened(device, ks_vector_unit_get_name());
+      widened = ks_providers_widen(device);
   }
   if (widened == NULL)
     return FALSE;

@@ -22,7 +22,8 @@ ks_error_ends_cohort(const GError *error)
 {
   return error->domain == KS_WATCHDOG_ERROR ||
          g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ||
-         g_error_matches(error, KS_ERROR, KS_ERROR_NO_DEVICE);
+         g_error_matches(error, KS_ERROR, KS_ERROR_NO_DEVICE) ||
+         g_error_matches(error, KS_ERROR, KS_ERROR_LINK);
 }
 
 static gboolean

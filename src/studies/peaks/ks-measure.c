@@ -44,7 +44,8 @@ measure_one(KsWorker **worker, const KsDevice *device, KsPeak peak, KsPeaks *pea
             GCancellable *cancellable, GError **error)
 {
   if (*worker == NULL &&
-      (*worker = ks_worker_new((const char *const *)device->environment, error)) == NULL)
+      (*worker = ks_worker_new(device->host.name, (const char *const *)device->environment,
+                               error)) == NULL)
     return FALSE;
 
   double start = ks_now();
