@@ -22,6 +22,7 @@ unit_tests = {
   'chart': [present_dep, scenes_dep],
   'inks': [present_dep],
   'data': [data_dep],
+  'peek': [present_dep],
   'view': [present_dep],
   'sweep': [present_dep, scenes_dep],
   'verdict': [present_dep, scenes_dep],

@@ -14,6 +14,9 @@ char *ks_platform_program_path(void);
  * else is printed to stderr. */
 FILE *ks_platform_become_worker(void);
 
+/* For a helper that is of no use alone, and whose parent may be killed. */
+void ks_platform_end_with_parent(void);
+
 /* Keeps this thread, and those it starts from now on, on one processor core. */
 void ks_platform_use_one_core(void);
 

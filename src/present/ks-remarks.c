@@ -202,11 +202,12 @@ explain_network(GPtrArray *remarks, const KsResult *result)
 
   if (network->here_seconds > 0)
     add(remarks,
-        _("The network is not in these times. It added %s, for %s, which makes %s in all; your own "
-          "computer takes %s."),
+        _("The network is not in these times. It added %s, with %s of new data, which makes %s in "
+          "all; your own computer takes %s."),
         seconds, bytes, there, here);
   else
-    add(remarks, _("The network is not in these times. It added %s, for %s."), seconds, bytes);
+    add(remarks, _("The network is not in these times. It added %s, with %s of new data."), seconds,
+        bytes);
 }
 
 static GStrv

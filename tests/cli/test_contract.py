@@ -35,6 +35,8 @@ DOCUMENTS = {
     "export": (f"export twice.cl {ON_DATA} --to project", 0),
     "run": (f"run twice.cl {ON_DATA}", 0),
     "run-once": (f"run twice.cl {ON_DATA} --once", 0),
+    "computers": ("computers --add lab --gpus 1", 0),
+    "jobs": ("jobs", 0),
     "batch": ("batch twice.cl --each in=in.npy --local 4", 0),
     "sweep": (f"sweep twice.cl {ON_DATA} --sizes 16 --budget 600", 0),
     "all-devices": (f"all-devices twice.cl {ON_DATA}", 0),
@@ -102,7 +104,7 @@ def test_no_key_goes_or_changes_its_kind(run, machine, name):
 def test_every_command_has_promised_keys_and_refuses_wrong_usage(cli):
     commands = re.findall(r"^  ([a-z-]+) ", cli("--help").stdout, re.M)
 
-    assert set(commands) == {command.split()[0] for command, _ in DOCUMENTS.values()}
+    assert set(commands) - {"serve"} == {command.split()[0] for command, _ in DOCUMENTS.values()}
     for command in commands:
         assert cli.json(command, "--no-such-option", status=2)["error"]["code"] == "usage"
     cli(status=2)

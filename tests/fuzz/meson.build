@@ -2,6 +2,7 @@
 fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 json_mutator = fuzzing ? ['mutate-json.c'] : []
 no_memory_files = declare_dependency(link_args: '-Wl,--wrap=ks_shared_open')
+small_memory = declare_dependency(link_args: '-Wl,--wrap=ks_shared_new')
 
 # name: [sources, dependencies, compiler arguments]. First inputs come from seeds.py.
 fuzz_targets = {
@@ -13,6 +14,7 @@ fuzz_targets = {
   'host-code': ['fuzz-host-code.c', source_dep, []],
   'result': [['fuzz-result.c', json_mutator], present_dep, []],
   'snapshot': [['fuzz-snapshot.c', json_mutator], machine_dep, []],
+  'wire': ['fuzz-wire.c', [ipc_dep, small_memory], []],
   'worker': [['fuzz-worker.c', 'ks-fuzz-machine.c', json_mutator], [present_dep, no_memory_files], []],
 }
 if matio_dep.found()

@@ -191,6 +191,25 @@ def snapshot(folder: Path) -> None:
         (folder / path.stem).write_text(json.dumps(frame | json.loads(path.read_text())))
 
 
+def wire(folder: Path) -> None:
+    def frame(kind: int, body: object) -> bytes:
+        payload = body if isinstance(body, bytes) else json.dumps(body).encode()
+        return np.array([kind, 1, len(payload)], "<u4").tobytes() + payload
+
+    array = {"cargo": 0, "dtype": "float32", "shape": [4, 8]}
+    reply = {"value": {"data": array}, "ending": 0, "output": "", "dropped": 0, "seconds": 0.5}
+    values = bytes(range(128))
+    for kind, piece in [(7, values), (8, zlib.compress(values, wbits=-15))]:
+        frames = [
+            frame(0, {"protocol": 1, "version": "1"}),
+            frame(2, {"event": {"timeout": 1}}),
+            frame(6, {"id": "a", "bytes": len(values)}) + frame(kind, piece) + frame(3, reply),
+            frame(9, {"id": "a"}) + frame(3, reply),
+            frame(5, {}) + frame(10, {"id": "a"}) + frame(4, {}),
+        ]
+        (folder / str(kind)).write_bytes(b"".join(frames))
+
+
 def worker(folder: Path) -> None:
     """The workers of a run, in the order in which they start."""
     array = {"memory": "A", "dtype": "float32", "stored": "float32", "shape": [4, 4]}
@@ -247,7 +266,7 @@ if __name__ == "__main__":
         table,
         tiff,
     ]
-    for write in [*arrays, cuda, experiment, expression, host_code, result, snapshot, worker]:
+    for write in [*arrays, cuda, experiment, expression, host_code, result, snapshot, wire, worker]:
         target = Path(sys.argv[1], write.__name__.replace("_", "-"))
         target.mkdir(parents=True, exist_ok=True)
         write(target)

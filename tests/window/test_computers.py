@@ -49,7 +49,7 @@ def test_a_new_host_asks_for_trust_and_a_passphrase(window, tmp_path, environmen
     connect(window)
 
     answer(window, "Trust lab", "key", "alt+t")
-    answer(window, "Log In to lab", "type", "sesame\n")
+    answer(window, "Log In to lab", "key", *"sesame", "Return")
     window.wait_text("Kernels run on Pretend GPU in lab")
     window.screenshot("/tmp/shots/1.png")
 

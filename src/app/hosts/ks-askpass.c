@@ -1,6 +1,6 @@
 #include "app/hosts/ks-askpass.h"
 
-#include "base/ks-base.h"
+#include "base/ks-platform.h"
 
 #include <adwaita.h>
 
@@ -41,6 +41,7 @@ ks_askpass_run(const char *host, const char *question)
   g_autofree char *text = g_strstrip(g_utf8_make_valid(question, -1));
   g_autofree char *title = g_strdup_printf(is_host_key ? _("Trust %s?") : _("Log In to %s"), host);
 
+  ks_platform_end_with_parent();
   adw_init();
 
   g_autoptr(GtkBuilder) builder =

@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -27,6 +28,12 @@ ks_platform_init(void)
 {
   /* Writing to a worker that has died must be an error, not our own death. */
   signal(SIGPIPE, SIG_IGN);
+}
+
+void
+ks_platform_end_with_parent(void)
+{
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
 double

@@ -12,6 +12,12 @@ ks_platform_init(void)
   SetDllDirectoryW(L"");
 }
 
+/* Its parent's job object sees to that. */
+void
+ks_platform_end_with_parent(void)
+{
+}
+
 double
 ks_now(void)
 {
