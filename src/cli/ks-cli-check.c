@@ -13,7 +13,10 @@ run_check(KsCliRequest *request, GStrv *argv, GError **error)
             "writes and races. Nothing is timed."),
           (GOptionEntry[]){G_OPTION_ENTRY_NULL}, error))
     return NULL;
-  if (request->device != NULL || ks_cli_get_host() != NULL || request->bindings.saves != NULL ||
+  if (ks_cli_get_host() != NULL)
+    return ks_fail_null(error, KS_ERROR_USAGE,
+                        _("A check runs on this computer. Leave out --host."));
+  if (request->device != NULL || request->bindings.saves != NULL ||
       request->bindings.expected != NULL)
     return ks_fail_null(error, KS_ERROR_USAGE,
                         _("A check uses no device and keeps no output, so --device, --save and "

@@ -92,7 +92,8 @@ print_jobs(GPtrArray *jobs)
                                     ks_json_text(job->host), "title", ks_json_text(job->title),
                                     "time", time, "has_ended", job->n_tasks == 0));
     if (!ks_cli_wants_json())
-      ks_cli_print("%" G_GINT64_FORMAT "  %s  %s  %s\n", job->number, job->host, time, job->title);
+      ks_cli_print("%" G_GINT64_FORMAT "  %s  %s  %s  %s\n", job->number, job->host, time,
+                   job->title, job->n_tasks == 0 ? _("ended") : _("not yet fetched whole"));
   }
   if (ks_cli_wants_json())
     ks_cli_print_json(document);

@@ -84,7 +84,7 @@ ks_cli_print_json(const json_t *document)
 void
 ks_cli_warn(const char *text)
 {
-  fprintf(stderr, "kernelscope-cli: %s\n", text);
+  fprintf(stderr, KS_CLI_PREFIX "%s\n", text);
 }
 
 void

@@ -4,6 +4,9 @@
 #include "base/ks-json.h"
 #include "present/ks-table.h"
 
+/* Of every line on stderr. */
+#define KS_CLI_PREFIX "kernelscope-cli: "
+
 typedef enum {
   KS_EXIT_DONE = 0,
   KS_EXIT_FAILED = 1,

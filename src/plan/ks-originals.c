@@ -17,9 +17,24 @@ add_data(GStrvBuilder *paths, KsInputs *inputs, const char *path, GHashTable *op
 }
 
 GStrv
+ks_originals_list_data(const KsExperiment *experiment, KsInputs *inputs)
+{
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+
+  ks_each_part (part, experiment) {
+    ks_foreach (KsBuffer, buffer, part->buffers) {
+      add_data(paths, inputs, buffer->path, buffer->options);
+      add_data(paths, inputs, buffer->reference, NULL);
+    }
+  }
+  return g_strv_builder_end(paths);
+}
+
+GStrv
 ks_originals_list(const KsExperiment *experiment, KsInputs *inputs)
 {
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  g_auto(GStrv) data = ks_originals_list_data(experiment, inputs);
 
   ks_each_part (part, experiment) {
     g_autoptr(KsExpandedSource) source = ks_expand_includes(part, NULL);
@@ -28,11 +43,8 @@ ks_originals_list(const KsExperiment *experiment, KsInputs *inputs)
       g_strv_builder_add(paths, part->source_path);
     if (source != NULL)
       g_strv_builder_addv(paths, (const char **)source->headers);
-    ks_foreach (KsBuffer, buffer, part->buffers) {
-      add_data(paths, inputs, buffer->path, buffer->options);
-      add_data(paths, inputs, buffer->reference, NULL);
-    }
   }
+  g_strv_builder_addv(paths, (const char **)data);
   return g_strv_builder_end(paths);
 }
 

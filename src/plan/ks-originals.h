@@ -8,6 +8,9 @@
  */
 GStrv ks_originals_list(const KsExperiment *experiment, KsInputs *inputs);
 
+/* Those of them that are no source. */
+GStrv ks_originals_list_data(const KsExperiment *experiment, KsInputs *inputs);
+
 /* Whether saving to `path` would replace, by any link, one of them, the folder that holds one, or
  * a file in a folder among them. */
 gboolean ks_originals_contain(GStrv originals, const char *path);

@@ -168,12 +168,12 @@ include(Composer *composer, const KsSourceFile *includer, const KsDirective *dir
     return TRUE;
   }
 
-  g_autofree char *name = g_path_get_basename(header->name);
-  emit_line(composer, origin, "// The start of \"%s\"", name);
+  /* Without its name, since the text may go to another computer. */
+  emit_line(composer, origin, "// The start of an included file");
   expand(composer, header,
          composer->open->len == 1 && includer == composer->source ? origin.line
                                                                   : origin.included_at);
-  emit_line(composer, origin, "// The end of \"%s\"", name);
+  emit_line(composer, origin, "// The end of an included file");
   return TRUE;
 }
 

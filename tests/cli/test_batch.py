@@ -190,6 +190,7 @@ def test_outputs_that_differ_from_the_cpus_are_not_saved(cli, gpu_and_cpu):
         ([SAVE, "--each=image=twin"], "would both be the case"),
         ([SAVE, "--each=other=in"], "paired with itself"),
         ([SAVE, "--each=other=twin"], "There is no input “other”"),
+        ([SAVE, "--each=mask=twin"], "There is no input “mask”. Choose one of: image."),
         ([], "Nothing would be kept"),
     ],
 )
@@ -253,3 +254,20 @@ def test_two_gpus_share_the_cases(cli, gpu_and_cpu):
 def test_loose_slices_are_pointed_out(cli):
     save_series(Path("in"), np.zeros((3, 4, 4), np.int16), [0, 1, 2])
     assert "choose the folder above" in cli(*THRESHOLD, "--list").stdout
+
+
+def test_cases_must_go_to_a_buffer_that_is_read(cli):
+    save("in/a.nii", 1)
+    Path("k.cl").write_text(SPARSE)
+    for kernel, name, right in ("gaussian-3d", "image", "volume"), ("k.cl", "out", "in"):
+        refused = cli("batch", kernel, f"--each={name}=in", "--output=out/{case}.nii", status=2)
+        assert f"Choose one of: {right}" in refused.stderr and not Path("out").exists()
+
+
+def test_a_tilde_is_the_home_folder_and_a_scan_of_nans_is_named(cli, tmp_path):
+    save("home/in/a.nii", 1)
+    nibabel.save(nibabel.Nifti1Image(np.full((4, 4, 4), np.nan, "f4"), np.eye(4)), "home/in/b.nii")
+    words = "--each=image=~/in", "--output=~/out/{case}.nii", *ON_DEVICE
+
+    cohort = cli.json("batch", "threshold", *words, status=1, env={"HOME": str(tmp_path / "home")})
+    assert Path("home/out/a.nii").exists() and "only NaN" in cohort["cases"][1]["cause"]

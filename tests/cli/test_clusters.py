@@ -64,3 +64,23 @@ def test_a_cohort_is_a_job_array_whose_table_is_fetched_later(cli, server, clust
     assert not list(server.home.glob(".local/share/kernelscope/jobs/*"))
     server.is_cut = True
     assert len(cli.json("jobs", f"--fetch={job['number']}", status=1)["cases"]) == 9
+
+
+def test_a_kernel_that_is_submitted_again_goes_on_and_a_stopped_job_has_not_failed(
+    cli, server, cluster
+):
+    save(server.home / "in/a.nii", 1)
+    cli("computers", "--add=lab", "--gpus=0", "--cores=1")
+
+    def submit(fetch):
+        words = "--each=in=~/in", "--output=~/out/{case}.nii", "--arg=mode=0"
+        cli("batch", "k.cl", *words, "--host=lab", "--submit")
+        number = cli.json("jobs")["jobs"][0]["number"]
+        wait_until(lambda: fetch == "stop" or not cluster.list_jobs())
+        return cli.json("jobs", f"--{fetch}={number}")["cases"][0]
+
+    assert [submit("fetch")["state"] for _ in range(2)] == ["done", "skipped"]
+    assert (server.home / "out/a.nii").exists()
+    assert not [path for path in server.list_files() if path.suffix in (".so", ".bc")]
+    cluster.occupy()
+    assert submit("stop")["warnings"] == "The job was stopped."

@@ -27,7 +27,6 @@ def answer(window, title, *keys):
     (question,) = window.wait(
         lambda: window.xdotool("search", "--onlyvisible", "--name", title).split(), title
     )
-    window.screenshot(f"/tmp/shots/{title[:3]}.png")
     window.xdotool("windowfocus", "--sync", question, *keys)
 
 
@@ -45,13 +44,11 @@ def test_a_new_host_asks_for_trust_and_a_passphrase(window, tmp_path, environmen
     check(window)
     window.click("Known Hosts")
     window.click("lab", "menu item")
-    window.screenshot("/tmp/shots/0.png")
     connect(window)
 
     answer(window, "Trust lab", "key", "alt+t")
     answer(window, "Log In to lab", "key", *"sesame", "Return")
     window.wait_text("Kernels run on Pretend GPU in lab")
-    window.screenshot("/tmp/shots/1.png")
 
     assert (server.folder / "known").read_text()
     kept = b"".join(p.read_bytes() for p in Path(environment["HOME"]).rglob("*") if p.is_file())
@@ -82,14 +79,12 @@ def test_the_live_picture_outlasts_a_lost_link(window, server, gpu_and_cpu, scan
     window.set_text("Parameters: low", "200")
     window.find("Reconnect", "button")
     window.wait_text("The link to lab was lost")
-    window.screenshot("/tmp/shots/2.png")
     server.is_cut = False
     window.click("Reconnect", "button")
     wait_for_voxels(window, (scan >= 200).sum())
     window.click("Time It")
     window.wait_text(r"in lab, transfers included; outputs match|About as fast as")
     window.wait_text("The network is not in these times.*your own computer takes")
-    window.screenshot("/tmp/shots/3.png")
 
 
 @pytest.mark.slow
@@ -119,7 +114,6 @@ def test_the_slice_in_view_comes_before_the_rest(window, server):
     assert server.received - earlier < volume.nbytes / 2
     assert not window.find("Save As").has_state("sensitive")
     window.wait_text("Fetching the other slices")
-    window.screenshot("/tmp/shots/8.png")
     server.bytes_a_second = 0
     window.wait(lambda: window.find("Save As").has_state("sensitive"), "the whole output")
     window.find("Slice", "slider").set_value(40)
@@ -140,12 +134,10 @@ def test_a_cluster_shows_its_queue_and_takes_a_cohort(window, server, cluster, s
     window.find("It is a Slurm cluster", "check box").press()
     window.set_text("CPU cores", "1")
     check(window)
-    window.screenshot("/tmp/shots/4.png")
     connect(window)
     window.wait_text("Waiting in the queue of lab")
     cluster("scancel", other)
     window.wait_text("Time left on lab: 60 min")
-    window.screenshot("/tmp/shots/5.png")
     window.wait_text("its allocation was given back")
     window.wait(lambda: not cluster.list_jobs(), "the allocation to end")
 
@@ -156,7 +148,6 @@ def test_a_cluster_shows_its_queue_and_takes_a_cohort(window, server, cluster, s
     window.click(re.compile("Show Cases"), "button")
     window.find("Cases: 1.")
     check(window)
-    window.screenshot("/tmp/shots/6.png")
     window.click(re.compile("^_?Submit$"), "button")
     window.wait_text("goes on without this computer")
     window.close_all()
@@ -164,7 +155,6 @@ def test_a_cluster_shows_its_queue_and_takes_a_cohort(window, server, cluster, s
     wait_until(lambda: not cluster.list_jobs(), 120)
     window.start(env=server.client)
     window.click("Show", "button")
-    window.screenshot("/tmp/shots/7.png")
     window.click("Show Table", "button")
     window.wait_text(f"Done · {(scan >= 150).sum():,} voxels".replace(",", ",?"))
     saved = nibabel.load(server.home / "outputs/a.nii.gz")

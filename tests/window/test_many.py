@@ -74,7 +74,6 @@ def test_chosen_files_a_second_output_and_a_question_before_it_stops(window):
         place = window.find(label, role).aim()
         window.send("mousemove", "--window", window.x_windows()[-1], *place, "click", 1)
     check(window)
-    window.screenshot("/tmp/shots/0.png")
     window.click(re.compile("^_?Start$"), "button")
     window.wait_text("Checking the first case")
     window.key("Escape")

@@ -1,8 +1,9 @@
-/* A cohort as a job array. Its folder has the experiment, the list of cases, and each task's table.
- */
+/* A cohort as a job array. Its folder has the experiment, the cases, and each task's table. */
 #include "base/ks-paths.h"
 #include "base/ks-platform.h"
+#include "cli/ks-cli.h"
 #include "cli/linux/ks-slurm.h"
+#include "ipc/remote/ks-relay.h"
 
 /* Each task checks its own first case, so it should have several. */
 #define LEAST_CASES_EACH 4
@@ -50,6 +51,12 @@ get(const char *folder, const char *name)
   return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
+static const char *
+skip_name(const char *said)
+{
+  return g_str_has_prefix(said, KS_CLI_PREFIX) ? said + strlen(KS_CLI_PREFIX) : said;
+}
+
 /* Its output, or else what it complained of. */
 static char *
 run(GStrvBuilder *builder, GError **error)
@@ -62,7 +69,7 @@ run(GStrvBuilder *builder, GError **error)
                     &status, error))
     return NULL;
   return status == 0 ? g_steal_pointer(&output)
-                     : ks_fail_null(error, KS_ERROR_FAILED, "%s", g_strstrip(complaint));
+                     : ks_fail_null(error, KS_ERROR_FAILED, "%s", skip_name(g_strstrip(complaint)));
 }
 
 static void
@@ -112,7 +119,12 @@ submit(const json_t *args, const char *folder, GError **error)
   g_autofree char *script = g_build_filename(folder, "task.sh", NULL);
   g_strv_builder_add_many(words, "sbatch", "--parsable", "--output=/dev/null", array, NULL);
   add_list(words, args, "slurm");
-  g_strv_builder_add_many(words, script, folder, count, NULL);
+  g_strv_builder_add_many(words, script, folder, count, "env", NULL);
+  for (const char *const *variable = ks_driver_cache_variables; *variable != NULL; variable++) {
+    g_autofree char *setting = g_strconcat(*variable, "=", folder, "/caches", NULL);
+
+    g_strv_builder_add(words, setting);
+  }
   add_batch(words, args, folder);
 
   g_autofree char *number = run(words, error);
@@ -155,7 +167,7 @@ explain_task(const char *folder, guint task, const json_t *table)
   if (g_str_equal(ks_json_get_text(table, "check"), "different"))
     return g_strdup(ks_json_get_text(table, "sentence"));
   if (table != NULL)
-    return g_strndup(strlen(log) < MOST_SAID ? log : last, MOST_SAID);
+    return g_strndup(skip_name(strlen(log) < MOST_SAID ? log : last), MOST_SAID);
   return g_strdup(
       _("Its task was ended, as at the time limit. Submit it again to go on from there."));
 }
@@ -165,7 +177,7 @@ merge_task(json_t *rows, const char *folder, guint task)
 {
   g_autofree char *name = g_strdup_printf("%u.json", task), *text = get(folder, name);
   g_autoptr(json_t) table = json_loads(text, 0, NULL);
-  g_autofree char *cause = explain_task(folder, task, table);
+  g_autofree char *cause = explain_task(folder, task, table), *stopped = get(folder, "stopped");
 
   for (gsize i = task - 1; i < json_array_size(rows); i += count_tasks(rows)) {
     json_t *row = json_array_get(rows, i), *own;
@@ -176,8 +188,10 @@ merge_task(json_t *rows, const char *folder, guint task)
         json_object_update(row, own);
     }
     if (g_str_equal(ks_json_get_text(row, "state"), "waiting"))
-      json_object_update_new(row,
-                             json_pack("{ss so}", "state", "failed", "cause", ks_json_text(cause)));
+      json_object_update_new(
+          row, *stopped != '\0'
+                   ? json_pack("{ss}", "warnings", _("The job was stopped."))
+                   : json_pack("{ss so}", "state", "failed", "cause", ks_json_text(cause)));
   }
 }
 
@@ -191,8 +205,10 @@ ks_op_fetch_job(const json_t *args, GData **kept, GCancellable *cancellable, GEr
   if (folder == NULL)
     return NULL;
   g_strv_builder_add_many(words, "scancel", "--name=kernelscope", number, NULL);
-  if (ks_json_get_bool(args, "stops"))
+  if (ks_json_get_bool(args, "stops")) {
+    (void)put(folder, "stopped", "yes", NULL);
     g_free(run(words, NULL));
+  }
 
   g_autofree char *active = list_active_tasks(error), *listed = get(folder, "cases.json");
   g_autoptr(json_t) cohort = json_loads(listed, 0, NULL);

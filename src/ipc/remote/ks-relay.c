@@ -185,16 +185,17 @@ on_end(const GError *cause, gpointer data)
   g_cond_broadcast(&relay->changed);
 }
 
-/* Drivers keep what they compile, and a kernel's source with it. */
+const char *const ks_driver_cache_variables[] = {"POCL_CACHE_DIR",        "CUDA_CACHE_PATH",
+                                                 "NEO_CACHE_DIR",         "AMD_COMGR_CACHE_DIR",
+                                                 "MESA_SHADER_CACHE_DIR", NULL};
+
 static char *
 redirect_caches(void)
 {
-  static const char *const variables[] = {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR",
-                                          "AMD_COMGR_CACHE_DIR", "MESA_SHADER_CACHE_DIR"};
   char *folder = g_dir_make_tmp("kernelscope-XXXXXX", NULL);
 
-  for (gsize i = 0; folder != NULL && i < G_N_ELEMENTS(variables); i++)
-    g_setenv(variables[i], folder, TRUE);
+  for (gsize i = 0; folder != NULL && ks_driver_cache_variables[i] != NULL; i++)
+    g_setenv(ks_driver_cache_variables[i], folder, TRUE);
   return folder;
 }
 

@@ -227,7 +227,13 @@ read_mask(const json_t *row)
   g_autofree char *text = isnan(millilitres)
                               ? g_strdup_printf(_("%s voxels"), count)
                               : g_strdup_printf(_("%s voxels · %.4g mL"), count, millilitres);
-  json_t *mask = json_pack("{ss}", "text", text);
+  double mean = ks_json_get_number(row, "mean"), sd = ks_json_get_number(row, "sd");
+  g_autofree char *shown_mean = g_strdup_printf("%.4g", mean),
+                  *shown_sd = g_strdup_printf("%.4g", sd);
+  g_autofree char *values =
+      isnan(mean + sd) ? NULL : g_strdup_printf(_("mean %s · SD %s"), shown_mean, shown_sd);
+  g_autofree char *whole = g_strjoin(" · ", text, values, NULL);
+  json_t *mask = json_pack("{ss}", "text", whole);
 
   for (gsize i = 0; i < G_N_ELEMENTS(figures); i++) {
     if (json_is_number(json_object_get(row, figures[i])))

@@ -3,6 +3,8 @@
 #include "model/experiment/ks-chain.h"
 #include "run/chain/ks-chain-result.h"
 
+#include <math.h>
+
 KsBuffer *
 ks_experiment_find_varied(const KsExperiment *experiment, const char *name)
 {
@@ -121,6 +123,9 @@ ks_case_read(KsCase *own, const KsCohort *cohort, KsExperiment *experiment, KsIn
     if (data->array->untyped)
       return ks_fail(error, KS_ERROR_FILE,
                      _("Its format is not known. If it is raw, set its type and shape."));
+    if (data->array->count > 0 && isnan(ks_array_get(data->array, 0)) &&
+        isnan(ks_array_summarize(data->array)->max))
+      return ks_fail(error, KS_ERROR_FILE, _("It holds no number, only NaN."));
     if (i == 0)
       own->count = data->array->count;
   }

@@ -26,28 +26,58 @@ ks_error_ends_cohort(const GError *error)
          g_error_matches(error, KS_ERROR, KS_ERROR_LINK);
 }
 
-static gboolean
-has_buffer(const KsProgram *program, const char *name)
+/* The names of the buffers that its steps read. */
+static GStrv
+list_inputs(const KsExperiment *part, const KsProgram *program)
 {
-  ks_foreach (KsKernel, kernel, program->kernels) {
-    ks_foreach (KsParam, param, kernel->params) {
-      if (param->kind != KS_PARAM_VALUE && g_str_equal(param->name, name))
-        return TRUE;
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+  ks_foreach (KsStep, step, part->steps) {
+    const KsKernel *kernel = ks_program_find_kernel(program, step->kernel);
+
+    for (guint i = 0; kernel != NULL && i < kernel->params->len; i++) {
+      const KsParam *param = kernel->params->pdata[i];
+      const char *bound = ks_step_get_arg(step, param->name);
+      const char *name = *bound != '\0' ? bound : param->name;
+      const KsBuffer *buffer = ks_experiment_find_buffer(part, name);
+
+      if ((param->kind == KS_PARAM_BUFFER || param->kind == KS_PARAM_IMAGE) &&
+          (!kernel->has_facts || param->is_loaded) &&
+          (buffer == NULL || buffer->role != KS_ROLE_OUTPUT) &&
+          !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, g_strdup(name));
     }
   }
-  return FALSE;
+  g_ptr_array_add(names, NULL);
+  return (GStrv)g_ptr_array_free(g_steal_pointer(&names), FALSE);
 }
 
-/* A chain has no `program`. */
+/* Cases that go to a buffer which nothing reads would all get one and the same output. */
 static gboolean
-check_names(const Check *check, const KsProgram *program, GError **error)
+check_inputs(const Check *check, const KsExperiment *part, const KsProgram *program, GError **error)
+{
+  const KsExperiment *whole = check->request->run.experiment;
+  g_auto(GStrv) inputs = list_inputs(part, program);
+  g_autofree char *all = g_strjoinv(", ", inputs);
+
+  for (GStrv name = check->cohort->varied; *name != NULL; name++) {
+    const KsBuffer *buffer = ks_experiment_find_varied(whole, *name);
+    gboolean is_own = part == whole || buffer == ks_experiment_find_buffer(part, buffer->name);
+
+    if (is_own &&
+        !g_strv_contains((const char *const *)inputs, part == whole ? *name : buffer->name))
+      return ks_fail(error, KS_ERROR_USAGE, _("There is no input “%s”. Choose one of: %s."), *name,
+                     all);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_chain_inputs(const Check *check, GError **error)
 {
   for (GStrv name = check->cohort->varied; *name != NULL; name++) {
-    if (ks_experiment_find_varied(check->request->run.experiment, *name) == NULL &&
-        (program == NULL || !has_buffer(program, *name)))
-      return ks_fail(error, KS_ERROR_USAGE,
-                     program != NULL ? _("There is no input “%s”.")
-                                     : _("There is no input “%s”. A chain’s is “scan”."),
+    if (ks_experiment_find_varied(check->request->run.experiment, *name) == NULL)
+      return ks_fail(error, KS_ERROR_USAGE, _("There is no input “%s”. A chain’s is “scan”."),
                      *name);
   }
   return TRUE;
@@ -71,8 +101,9 @@ bind(KsExperiment *experiment, const KsProgram *program, gpointer data, GError *
   const KsRunRequest *run = &check->request->run;
   gboolean is_alone = experiment == run->experiment;
 
-  check->is_misused = (is_alone && !check_names(check, program, error)) ||
-                      (run->bind != NULL && !run->bind(experiment, program, run->bind_data, error));
+  check->is_misused =
+      (run->bind != NULL && !run->bind(experiment, program, run->bind_data, error)) ||
+      !check_inputs(check, experiment, program, error);
   return !check->is_misused && (!is_alone || read_case(check, error));
 }
 
@@ -161,7 +192,7 @@ ks_check_cohort(const KsCohortRequest *request, KsCohort *cohort, GCancellable *
   g_autoptr(KsCase) checked = NULL;
   guint n_doubts = 0;
 
-  if (request->run.experiment->links != NULL && !check_names(&check, NULL, error))
+  if (request->run.experiment->links != NULL && !check_chain_inputs(&check, error))
     return FALSE;
   ks_foreach (KsCase, each, cohort->cases) {
     g_autoptr(KsCase) own = each->state == KS_CASE_WAITING ? ks_case_copy(each) : NULL;

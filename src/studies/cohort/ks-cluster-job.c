@@ -71,7 +71,10 @@ load(const char *path)
 static int
 compare_times(gconstpointer a, gconstpointer b)
 {
-  return g_date_time_compare((*(KsClusterJob *const *)b)->time, (*(KsClusterJob *const *)a)->time);
+  const KsClusterJob *first = *(KsClusterJob *const *)a, *second = *(KsClusterJob *const *)b;
+  int order = g_date_time_compare(second->time, first->time);
+
+  return order != 0 ? order : (second->number > first->number) - (second->number < first->number);
 }
 
 GPtrArray *

@@ -34,10 +34,15 @@ dup_name(const char *binding)
   return g_strndup(binding, strcspn(binding, "="));
 }
 
+/* No shell has seen a path in quotes, or one that is meant for a cluster. */
 static char *
 dup_path(const char *binding)
 {
-  return g_canonicalize_filename(binding + strcspn(binding, "=") + 1, NULL);
+  const char *path = binding + strcspn(binding, "=") + 1;
+
+  return g_str_has_prefix(path, "~/")
+             ? g_canonicalize_filename(path + strspn(path + 1, "/") + 1, g_get_home_dir())
+             : g_canonicalize_filename(path, NULL);
 }
 
 static char *

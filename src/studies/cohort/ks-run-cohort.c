@@ -127,11 +127,12 @@ static gboolean
 write_case(Lane *lane, GError **error)
 {
   g_auto(GStrv) originals = ks_originals_list(lane->experiment, lane->inputs);
+  g_auto(GStrv) data = ks_originals_list_data(lane->experiment, lane->inputs);
 
   if (!take_notices(lane, error))
     return FALSE;
   /* It may have read files that a header points to. */
-  ks_case_record_add_files(lane->record, originals);
+  ks_case_record_add_files(lane->record, data);
   for (guint i = 0; lane->own->outputs[i] != NULL; i++) {
     if (!save_output(lane, i, originals, error))
       return FALSE;
@@ -190,7 +191,6 @@ hand_in(Run *run, guint index, KsCase *given, GError *cause)
   g_autoptr(GError) error = cause;
   KsCohort *cohort = run->cohort;
 
-  cohort->seconds = ks_now() - run->start;
   if (error != NULL && ks_error_ends_cohort(error)) {
     if (run->error == NULL || g_error_matches(run->error, KS_ERROR, KS_ERROR_NO_DEVICE)) {
       g_clear_error(&run->error);
@@ -198,6 +198,7 @@ hand_in(Run *run, guint index, KsCase *given, GError *cause)
     }
     return;
   }
+  cohort->seconds = ks_now() - run->start;
   if (error != NULL) {
     own->state = KS_CASE_FAILED;
     own->cause = g_strdup(error->message);
@@ -225,20 +226,25 @@ run_lane(gpointer data)
   return NULL;
 }
 
+/* A source counts by its text, since a job's lies in a new folder each time. */
 static char *
 write_recipe(const KsCohortRequest *request, const KsCohort *cohort)
 {
-  g_autofree char *form = ks_experiment_to_text(request->run.experiment, NULL);
+  g_autoptr(KsExperiment) placeless = ks_experiment_copy(request->run.experiment);
   g_autofree char *varied = g_strjoinv(" ", cohort->varied),
                   *saved = g_strjoinv(" ", cohort->saved);
   GString *recipe = g_string_new(request->series);
 
-  g_string_append_printf(recipe, "\f%s\f%s\f%s", form, varied, saved);
-  ks_each_part (part, request->run.experiment) {
+  ks_each_part (part, placeless) {
     g_autoptr(KsExpandedSource) source = ks_expand_includes(part, NULL);
 
-    g_string_append_printf(recipe, "\f%s", source != NULL ? source->text : "");
+    g_string_append_printf(recipe, "\f%d%s", ks_experiment_get_language(part),
+                           source != NULL ? source->text : "");
+    g_clear_pointer(&part->source_path, g_free);
   }
+
+  g_autofree char *form = ks_experiment_to_text(placeless, NULL);
+  g_string_append_printf(recipe, "\f%s\f%s\f%s", form, varied, saved);
   return g_string_free(recipe, FALSE);
 }
 
@@ -305,7 +311,7 @@ ks_run_cohort(const KsCohortRequest *request, KsCohort *cohort, GCancellable *ca
 
   g_autofree char *recipe = write_recipe(request, cohort);
   g_autoptr(json_t) record = ks_case_record_new(recipe);
-  g_auto(GStrv) shared = ks_originals_list(whole->experiment, whole->inputs);
+  g_auto(GStrv) shared = ks_originals_list_data(whole->experiment, whole->inputs);
   Run run = {request, cohort, cancellable, recipe, record, ks_now()};
 
   ks_case_record_add_files(record, shared);
