@@ -109,7 +109,7 @@ equal_but_for_spaces(const char *one, const char *other)
 
 /* A block often follows a template's numbers, and seldom its types and switches. */
 static Likeness
-compare_argument(const KsHostCode *host, KsHostSpan item, const char *wanted)
+compare_argument(const KsHostSource *host, KsHostSpan item, const char *wanted)
 {
   g_autofree char *written = ks_host_dup_written(host, item), *expanded = ks_host_join(host, item);
   const KsHostName *name = item.end == item.start + 1 ? host->tokens[item.start].name : NULL;
@@ -129,7 +129,7 @@ compare_argument(const KsHostCode *host, KsHostSpan item, const char *wanted)
 }
 
 static Likeness
-compare_instance(const KsHostCode *host, const KsHostLaunch *launch, GStrv instance)
+compare_instance(const KsHostSource *host, const KsHostLaunch *launch, GStrv instance)
 {
   KsHostSpan items[KS_HOST_MAX_ITEMS];
   guint count = ks_host_split(host, launch->instance, items);
@@ -147,7 +147,7 @@ compare_instance(const KsHostCode *host, const KsHostLaunch *launch, GStrv insta
 
 /* 0 if the launch cannot mean that function. Otherwise more, the nearer its namespace is. */
 static gsize
-rate(const KsHostCode *host, const KsHostLaunch *launch, const Signature *signature)
+rate(const KsHostSource *host, const KsHostLaunch *launch, const Signature *signature)
 {
   g_autofree char *written = ks_host_join(host, launch->name);
   g_autofree char *around = ks_host_dup_namespace(host, launch->name.start);
@@ -172,7 +172,7 @@ is_same_function(const Signature *one, const Signature *other)
 }
 
 static gboolean
-is_meant(const KsHostCode *host, const KsHostLaunch *launch, const Signature *signature,
+is_meant(const KsHostSource *host, const KsHostLaunch *launch, const Signature *signature,
          GPtrArray *rivals)
 {
   gsize rating = rate(host, launch, signature);
@@ -186,7 +186,7 @@ is_meant(const KsHostCode *host, const KsHostLaunch *launch, const Signature *si
 
 /* KsMatch: the launches of that very instance, or else those of similar ones. */
 static GArray *
-find_matches(const KsHostCode *host, const Namesakes *namesakes, const Signature *signature)
+find_matches(const KsHostSource *host, const Namesakes *namesakes, const Signature *signature)
 {
   g_autoptr(GPtrArray) rivals = g_ptr_array_new();
   GArray *matches = g_array_new(FALSE, FALSE, sizeof(KsMatch));
@@ -215,7 +215,7 @@ find_matches(const KsHostCode *host, const Namesakes *namesakes, const Signature
 
 /* Both from one launch, as a size may suit only its own block. */
 static void
-set_launch(const KsHostCode *host, const GArray *matches, KsKernel *kernel)
+set_launch(const KsHostSource *host, const GArray *matches, KsKernel *kernel)
 {
   for (guint i = 0; i < matches->len; i++) {
     const KsMatch *match = &g_array_index(matches, KsMatch, i);
@@ -234,7 +234,7 @@ set_launch(const KsHostCode *host, const GArray *matches, KsKernel *kernel)
 void
 ks_host_hints_apply(KsProgram *program, const char *source)
 {
-  g_autoptr(KsHostCode) host = ks_host_new(source);
+  g_autoptr(KsHostSource) host = ks_host_new(source);
   g_autoptr(GArray) launches = ks_host_find_launches(host);
   g_autoptr(GArray) textures = ks_host_find_textures(host);
   g_autoptr(GPtrArray) signatures = g_ptr_array_new_with_free_func(signature_free);

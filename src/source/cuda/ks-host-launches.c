@@ -7,7 +7,7 @@
 
 /* The start of "a::b::name". */
 static int
-find_qualified(const KsHostCode *host, int last)
+find_qualified(const KsHostSource *host, int last)
 {
   int at = last;
 
@@ -17,7 +17,7 @@ find_qualified(const KsHostCode *host, int last)
 }
 
 static gboolean
-read_kernel(const KsHostCode *host, int chevrons, KsHostLaunch *launch)
+read_kernel(const KsHostSource *host, int chevrons, KsHostLaunch *launch)
 {
   int at = chevrons - 1;
 
@@ -36,7 +36,7 @@ read_kernel(const KsHostCode *host, int chevrons, KsHostLaunch *launch)
 }
 
 static gboolean
-read_configuration(const KsHostCode *host, int chevrons, KsHostLaunch *launch)
+read_configuration(const KsHostSource *host, int chevrons, KsHostLaunch *launch)
 {
   KsHostSpan items[KS_HOST_MAX_ITEMS];
   int at = chevrons + 1;
@@ -58,7 +58,7 @@ read_configuration(const KsHostCode *host, int chevrons, KsHostLaunch *launch)
 }
 
 GArray *
-ks_host_find_launches(const KsHostCode *host)
+ks_host_find_launches(const KsHostSource *host)
 {
   GArray *launches = g_array_new(FALSE, FALSE, sizeof(KsHostLaunch));
 
@@ -73,7 +73,7 @@ ks_host_find_launches(const KsHostCode *host)
 }
 
 char *
-ks_host_dup_namespace(const KsHostCode *host, int at)
+ks_host_dup_namespace(const KsHostSource *host, int at)
 {
   GString *path = g_string_new(NULL);
 
@@ -90,7 +90,7 @@ ks_host_dup_namespace(const KsHostCode *host, int at)
 }
 
 char *
-ks_host_dup_written(const KsHostCode *host, KsHostSpan item)
+ks_host_dup_written(const KsHostSource *host, KsHostSpan item)
 {
   int start = host->tokens[item.start - 1].offset, end = host->tokens[item.end].offset;
   GString *text = g_string_new(NULL);
@@ -108,7 +108,7 @@ ks_host_dup_written(const KsHostCode *host, KsHostSpan item)
 
 /* As it can be named outside the host function; or NULL. */
 static char *
-dup_argument(const KsHostCode *host, KsHostSpan item)
+dup_argument(const KsHostSource *host, KsHostSpan item)
 {
   gint64 number;
 
@@ -123,7 +123,7 @@ dup_argument(const KsHostCode *host, KsHostSpan item)
 }
 
 static char *
-dup_instance(const KsHostCode *host, const KsHostLaunch *launch)
+dup_instance(const KsHostSource *host, const KsHostLaunch *launch)
 {
   const KsHostName *kernel = host->tokens[launch->name.end - 1].name;
   KsHostSpan items[KS_HOST_MAX_ITEMS];
@@ -146,7 +146,7 @@ dup_instance(const KsHostCode *host, const KsHostLaunch *launch)
 GStrv
 ks_host_hints_list_instances(const char *source)
 {
-  g_autoptr(KsHostCode) host = ks_host_new(source);
+  g_autoptr(KsHostSource) host = ks_host_new(source);
   g_autoptr(GArray) launches = ks_host_find_launches(host);
   GStrv instances = g_new0(char *, MAX_INSTANCES + 1);
 

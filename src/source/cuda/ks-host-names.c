@@ -5,7 +5,7 @@
 #define STATEMENTS "return else case goto new delete sizeof do throw if for while switch operator"
 
 typedef struct {
-  KsHostCode *host;
+  KsHostSource *host;
   GHashTable *visible; /* the innermost KsHostName for each text */
   GHashTable *heads;   /* for a brace that holds no statements, the keyword before it */
   int template_end;    /* of the last template, with the parameters that it needs */
@@ -63,7 +63,7 @@ declare(Resolver *resolver, int at, KsNameKind kind, int scope)
 static int
 find_declared(Resolver *resolver, int start)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   int at = start, n_words = 0;
 
   if (!ks_host_is_word(host, at) ||
@@ -91,7 +91,7 @@ find_declared(Resolver *resolver, int start)
 static void
 declare_function(Resolver *resolver, int at)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   KsHostName *name = declare(resolver, at, KS_NAME_FUNCTION, 0);
   KsHostSpan params[KS_HOST_MAX_ITEMS];
   guint count = ks_host_split(host, ks_host_inside(host, at + 1), params);
@@ -108,7 +108,7 @@ declare_function(Resolver *resolver, int at)
 static int
 declare_variable(Resolver *resolver, KsHostSpan type, int at)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   int scope = host->tokens[at].parent;
   int end =
       ks_host_find_comma(host, (KsHostSpan){at, scope > 0 ? host->tokens[scope].mate : host->end});
@@ -129,7 +129,7 @@ declare_variable(Resolver *resolver, KsHostSpan type, int at)
 static void
 read_declaration(Resolver *resolver, int start, gboolean may_be_several)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   int at = find_declared(resolver, start), scope = host->tokens[start].parent;
   KsHostSpan type = {start, at};
 
@@ -156,7 +156,7 @@ read_declaration(Resolver *resolver, int start, gboolean may_be_several)
 static void
 read_template(Resolver *resolver, int opening)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   int closing = ks_host_close_angle(host, opening);
   KsHostSpan params[KS_HOST_MAX_ITEMS];
   guint count = ks_host_split(host, (KsHostSpan){opening + 1, closing}, params);
@@ -180,7 +180,7 @@ read_template(Resolver *resolver, int opening)
 static void
 read_enumerators(Resolver *resolver, int brace)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   KsHostSpan rest = ks_host_inside(host, brace), initial = {0};
 
   for (int above = 0; rest.start < rest.end && ks_host_is_word(host, rest.start); above++) {
@@ -201,7 +201,7 @@ read_enumerators(Resolver *resolver, int brace)
 static void
 read_head(Resolver *resolver, int brace)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
 
   for (int at = brace - 1; at > brace - MAX_TYPE_LENGTH && !ks_host_is_any(host, at, "; { } ) =");
        at--) {
@@ -218,7 +218,7 @@ read_head(Resolver *resolver, int brace)
 static void
 read_params(Resolver *resolver, int opening)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   KsHostSpan params[KS_HOST_MAX_ITEMS];
 
   if (ks_host_is_any(host, opening - 1, "for if while switch")) {
@@ -235,7 +235,7 @@ read_params(Resolver *resolver, int opening)
 
 /* A function that the text does not declare may, if it is not called for its result. */
 static gboolean
-may_change_argument(const KsHostCode *host, const KsHostName *name, int at)
+may_change_argument(const KsHostSource *host, const KsHostName *name, int at)
 {
   int opening = host->tokens[at].parent, position = 0;
   const KsToken *called = &host->tokens[MAX(opening, 1) - 1];
@@ -262,7 +262,7 @@ may_change_argument(const KsHostCode *host, const KsHostName *name, int at)
 }
 
 static void
-note_write(const KsHostCode *host, KsHostName *name, int at)
+note_write(const KsHostSource *host, KsHostName *name, int at)
 {
   gboolean has_axis = ks_host_is(host, at + 1, ".") && ks_host_is_any(host, at + 2, "x y z");
   int after = at + (has_axis ? 3 : 1);
@@ -288,7 +288,7 @@ note_write(const KsHostCode *host, KsHostName *name, int at)
 
 /* Of an object or a class, and so not the name that is in scope. */
 static gboolean
-is_member(const KsHostCode *host, const KsHostName *name, int at)
+is_member(const KsHostSource *host, const KsHostName *name, int at)
 {
   const KsHostName *owner = host->tokens[at - 2].name;
 
@@ -301,7 +301,7 @@ is_member(const KsHostCode *host, const KsHostName *name, int at)
 static void
 read_use(Resolver *resolver, int at)
 {
-  const KsHostCode *host = resolver->host;
+  const KsHostSource *host = resolver->host;
   KsHostName *name = look_up(resolver, at);
 
   if (name == NULL || (name->kind != KS_NAME_FUNCTION && is_member(host, name, at)))
@@ -312,7 +312,7 @@ read_use(Resolver *resolver, int at)
 }
 
 void
-ks_host_resolve(KsHostCode *host)
+ks_host_resolve(KsHostSource *host)
 {
   g_autoptr(GHashTable) visible = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) heads = g_hash_table_new(NULL, NULL);

@@ -58,55 +58,55 @@ typedef struct {
   KsToken *tokens;
   int end;
   GPtrArray *names;
-} KsHostCode;
+} KsHostSource;
 
 /* ks-host-macros.c: an array of KsToken. */
 GArray *ks_host_expand(const char *source, const char *code, GStringChunk *texts);
 
 /* ks-host-tokens.c */
 GArray *ks_host_lex(GStringChunk *texts, const char *code, gsize start, gsize end);
-KsHostCode *ks_host_new(const char *source);
-void ks_host_free(KsHostCode *host);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsHostCode, ks_host_free)
+KsHostSource *ks_host_new(const char *source);
+void ks_host_free(KsHostSource *host);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsHostSource, ks_host_free)
 
 static inline gboolean
-ks_host_is(const KsHostCode *host, int at, const char *text)
+ks_host_is(const KsHostSource *host, int at, const char *text)
 {
   return *host->tokens[at].text == *text && strcmp(host->tokens[at].text, text) == 0;
 }
 
 static inline gboolean
-ks_host_is_word(const KsHostCode *host, int at)
+ks_host_is_word(const KsHostSource *host, int at)
 {
   return g_ascii_isalpha(*host->tokens[at].text) || *host->tokens[at].text == '_';
 }
 
 /* `texts` has spaces between them. */
-gboolean ks_host_is_any(const KsHostCode *host, int at, const char *texts);
-gboolean ks_host_has(const KsHostCode *host, KsHostSpan span, const char *texts);
+gboolean ks_host_is_any(const KsHostSource *host, int at, const char *texts);
+gboolean ks_host_has(const KsHostSource *host, KsHostSpan span, const char *texts);
 
 /* The token after this one, or after the brackets that it opens. */
-int ks_host_next(const KsHostCode *host, int at);
-KsHostSpan ks_host_inside(const KsHostCode *host, int opening);
+int ks_host_next(const KsHostSource *host, int at);
+KsHostSpan ks_host_inside(const KsHostSource *host, int opening);
 
 /* The > that closes a template's <, or 0. */
-int ks_host_close_angle(const KsHostCode *host, int opening);
+int ks_host_close_angle(const KsHostSource *host, int opening);
 
 /* The comma or the ; that ends an expression; otherwise `span.end`. */
-int ks_host_find_comma(const KsHostCode *host, KsHostSpan span);
-guint ks_host_split(const KsHostCode *host, KsHostSpan span, KsHostSpan items[KS_HOST_MAX_ITEMS]);
+int ks_host_find_comma(const KsHostSource *host, KsHostSpan span);
+guint ks_host_split(const KsHostSource *host, KsHostSpan span, KsHostSpan items[KS_HOST_MAX_ITEMS]);
 
 /* With a space only between words. */
-char *ks_host_join(const KsHostCode *host, KsHostSpan span);
+char *ks_host_join(const KsHostSource *host, KsHostSpan span);
 
 /* Up to where the statement that begins there has surely run; 0 if none begins, or it may not. */
-int ks_host_get_reach(const KsHostCode *host, int at);
+int ks_host_get_reach(const KsHostSource *host, int at);
 
 /* ks-host-names.c: sets the tokens' `name`. */
-void ks_host_resolve(KsHostCode *host);
+void ks_host_resolve(KsHostSource *host);
 
 /* ks-host-types.c: 0 if it is no number or vector. */
-guint ks_host_measure_type(const KsHostCode *host, KsHostSpan type, gboolean *is_integer);
+guint ks_host_measure_type(const KsHostSource *host, KsHostSpan type, gboolean *is_integer);
 guint ks_host_measure_type_name(const char *name, gboolean *is_integer);
 
 /* ks-host-launches.c: name<instance><<<grid, block, shared>>>(arguments) */
@@ -114,13 +114,13 @@ typedef struct {
   KsHostSpan name, instance, block, shared, arguments;
 } KsHostLaunch;
 
-GArray *ks_host_find_launches(const KsHostCode *host);
+GArray *ks_host_find_launches(const KsHostSource *host);
 
 /* "a::b::", of the namespaces around a token. */
-char *ks_host_dup_namespace(const KsHostCode *host, int at);
+char *ks_host_dup_namespace(const KsHostSource *host, int at);
 
 /* One of a launch's template arguments, before macros were expanded. */
-char *ks_host_dup_written(const KsHostCode *host, KsHostSpan item);
+char *ks_host_dup_written(const KsHostSource *host, KsHostSpan item);
 
 /* ks-host-values.c. A launch, as one of a certain kernel. */
 typedef struct {
@@ -130,15 +130,15 @@ typedef struct {
   gboolean is_exact; /* the launch has those very ones */
 } KsMatch;
 
-gboolean ks_host_evaluate(const KsHostCode *host, KsHostSpan span, gint64 *number);
+gboolean ks_host_evaluate(const KsHostSource *host, KsHostSpan span, gint64 *number);
 
 /* Leaves `block` alone if it is unknown. */
-gboolean ks_host_evaluate_block(const KsHostCode *host, const KsMatch *match, gsize block[3]);
+gboolean ks_host_evaluate_block(const KsHostSource *host, const KsMatch *match, gsize block[3]);
 
 /* NULL if it is unknown or none. */
-char *ks_host_dup_shared(const KsHostCode *host, const KsMatch *match);
+char *ks_host_dup_shared(const KsHostSource *host, const KsMatch *match);
 
 /* ks-host-samplers.c */
-GArray *ks_host_find_textures(const KsHostCode *host);
-void ks_host_set_samplers(const KsHostCode *host, const GArray *textures, const GArray *matches,
+GArray *ks_host_find_textures(const KsHostSource *host);
+void ks_host_set_samplers(const KsHostSource *host, const GArray *textures, const GArray *matches,
                           KsKernel *kernel);

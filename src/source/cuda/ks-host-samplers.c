@@ -59,7 +59,7 @@ assign_all(Descriptor *descriptor, const KsHostName *name, guint values, int rea
 }
 
 static guint
-read_values(const KsHostCode *host, guint setting, KsHostSpan span)
+read_values(const KsHostSource *host, guint setting, KsHostSpan span)
 {
   gint64 number;
 
@@ -75,7 +75,7 @@ read_values(const KsHostCode *host, guint setting, KsHostSpan span)
 
 /* The for whose body begins with that statement; otherwise the statement. */
 static int
-find_loop(const KsHostCode *host, int at)
+find_loop(const KsHostSource *host, int at)
 {
   int closing = at - 1 - ks_host_is(host, at - 1, "{"), keyword = host->tokens[closing].mate - 1;
 
@@ -83,7 +83,7 @@ find_loop(const KsHostCode *host, int at)
 }
 
 static void
-read_assignment(const KsHostCode *host, Descriptor *descriptor, int at)
+read_assignment(const KsHostSource *host, Descriptor *descriptor, int at)
 {
   const KsHostName *name = host->tokens[at].name;
   gboolean has_index = ks_host_is(host, at + 3, "[");
@@ -117,7 +117,7 @@ read_assignment(const KsHostCode *host, Descriptor *descriptor, int at)
 
 /* The variable in "&tex", "tex" or "&tex[i]"; or NULL. */
 static const KsHostName *
-find_object(const KsHostCode *host, KsHostSpan span)
+find_object(const KsHostSource *host, KsHostSpan span)
 {
   int at = span.start + ks_host_is(host, span.start, "&");
   int end = ks_host_is(host, at + 1, "[") ? ks_host_next(host, at + 1) : at + 1;
@@ -137,7 +137,7 @@ add_texture(GArray *textures, Descriptor *descriptor, const KsHostName *object, 
 }
 
 static void
-read_use(const KsHostCode *host, Descriptor *descriptor, int at, GArray *textures)
+read_use(const KsHostSource *host, Descriptor *descriptor, int at, GArray *textures)
 {
   const KsHostName *name = host->tokens[at].name;
   int opening = host->tokens[at].parent, called = MAX(opening, 1) - 1;
@@ -161,7 +161,7 @@ read_use(const KsHostCode *host, Descriptor *descriptor, int at, GArray *texture
 }
 
 GArray *
-ks_host_find_textures(const KsHostCode *host)
+ks_host_find_textures(const KsHostSource *host)
 {
   g_autoptr(GHashTable) descriptors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   GArray *textures = g_array_new(FALSE, FALSE, sizeof(Texture));
@@ -211,7 +211,7 @@ gather(const GArray *textures, const KsHostName *object, guint n_axes, guint val
 }
 
 static const KsHostName *
-find_passed(const KsHostCode *host, const KsMatch *match, const KsSlot *slot)
+find_passed(const KsHostSource *host, const KsMatch *match, const KsSlot *slot)
 {
   KsHostSpan items[KS_HOST_MAX_ITEMS];
 
@@ -237,7 +237,7 @@ describe(const guint values[ADDRESS + 1])
 }
 
 void
-ks_host_set_samplers(const KsHostCode *host, const GArray *textures, const GArray *matches,
+ks_host_set_samplers(const KsHostSource *host, const GArray *textures, const GArray *matches,
                      KsKernel *kernel)
 {
   for (guint p = 1; p < kernel->params->len && textures->len > 0; p++) {

@@ -51,7 +51,7 @@ is_opening(const KsToken *token)
 
 /* A brace also closes what was left open inside it. Any other odd bracket ends a statement. */
 static void
-pair_brackets(KsHostCode *host)
+pair_brackets(KsHostSource *host)
 {
   KsToken *tokens = host->tokens;
   int open = 0;
@@ -78,7 +78,7 @@ pair_brackets(KsHostCode *host)
 }
 
 static void
-find_stops(KsHostCode *host)
+find_stops(KsHostSource *host)
 {
   for (int at = host->end + MARGIN - 1; at >= 0; at--) {
     KsToken *token = &host->tokens[at];
@@ -89,10 +89,10 @@ find_stops(KsHostCode *host)
   }
 }
 
-KsHostCode *
+KsHostSource *
 ks_host_new(const char *source)
 {
-  KsHostCode *host = g_new0(KsHostCode, 1);
+  KsHostSource *host = g_new0(KsHostSource, 1);
   KsToken margin[MARGIN];
 
   host->code = ks_code_text_new(source);
@@ -112,7 +112,7 @@ ks_host_new(const char *source)
 }
 
 void
-ks_host_free(KsHostCode *host)
+ks_host_free(KsHostSource *host)
 {
   g_free(host->code);
   g_string_chunk_free(host->texts);
@@ -122,7 +122,7 @@ ks_host_free(KsHostCode *host)
 }
 
 gboolean
-ks_host_is_any(const KsHostCode *host, int at, const char *texts)
+ks_host_is_any(const KsHostSource *host, int at, const char *texts)
 {
   const char *text = host->tokens[at].text;
 
@@ -137,7 +137,7 @@ ks_host_is_any(const KsHostCode *host, int at, const char *texts)
 }
 
 gboolean
-ks_host_has(const KsHostCode *host, KsHostSpan span, const char *texts)
+ks_host_has(const KsHostSource *host, KsHostSpan span, const char *texts)
 {
   for (int at = span.start; at < MIN(span.end, span.start + KS_HOST_MAX_STEPS); at++) {
     if (ks_host_is_any(host, at, texts))
@@ -147,19 +147,19 @@ ks_host_has(const KsHostCode *host, KsHostSpan span, const char *texts)
 }
 
 int
-ks_host_next(const KsHostCode *host, int at)
+ks_host_next(const KsHostSource *host, int at)
 {
   return MIN(MAX(host->tokens[at].mate, at) + 1, host->end);
 }
 
 KsHostSpan
-ks_host_inside(const KsHostCode *host, int opening)
+ks_host_inside(const KsHostSource *host, int opening)
 {
   return (KsHostSpan){opening + 1, host->tokens[opening].mate};
 }
 
 int
-ks_host_close_angle(const KsHostCode *host, int opening)
+ks_host_close_angle(const KsHostSource *host, int opening)
 {
   int depth = 0;
 
@@ -175,7 +175,7 @@ ks_host_close_angle(const KsHostCode *host, int opening)
 }
 
 static gboolean
-may_be_template(const KsHostCode *host, int at)
+may_be_template(const KsHostSource *host, int at)
 {
   const KsHostName *name = host->tokens[at].name;
 
@@ -183,7 +183,7 @@ may_be_template(const KsHostCode *host, int at)
 }
 
 int
-ks_host_find_comma(const KsHostCode *host, KsHostSpan span)
+ks_host_find_comma(const KsHostSource *host, KsHostSpan span)
 {
   for (int at = span.start, n = 0; at < span.end && n < KS_HOST_MAX_STEPS; n++) {
     if (ks_host_is(host, at, ",") || ks_host_is(host, at, ";"))
@@ -200,7 +200,7 @@ ks_host_find_comma(const KsHostCode *host, KsHostSpan span)
 }
 
 guint
-ks_host_split(const KsHostCode *host, KsHostSpan span, KsHostSpan items[KS_HOST_MAX_ITEMS])
+ks_host_split(const KsHostSource *host, KsHostSpan span, KsHostSpan items[KS_HOST_MAX_ITEMS])
 {
   guint count = 0;
 
@@ -212,7 +212,7 @@ ks_host_split(const KsHostCode *host, KsHostSpan span, KsHostSpan items[KS_HOST_
 }
 
 char *
-ks_host_join(const KsHostCode *host, KsHostSpan span)
+ks_host_join(const KsHostSource *host, KsHostSpan span)
 {
   GString *text = g_string_new(NULL);
 
@@ -225,7 +225,7 @@ ks_host_join(const KsHostCode *host, KsHostSpan span)
 }
 
 int
-ks_host_get_reach(const KsHostCode *host, int at)
+ks_host_get_reach(const KsHostSource *host, int at)
 {
   const KsToken *token = &host->tokens[at], *parent = &host->tokens[token->parent];
 

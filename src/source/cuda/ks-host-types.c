@@ -62,7 +62,7 @@ ks_host_measure_type_name(const char *name, gboolean *is_integer)
 }
 
 static guint
-measure(const KsHostCode *host, KsHostSpan type, gboolean *is_integer, guint depth)
+measure(const KsHostSource *host, KsHostSpan type, gboolean *is_integer, guint depth)
 {
   const char *word = NULL;
 
@@ -89,7 +89,7 @@ measure(const KsHostCode *host, KsHostSpan type, gboolean *is_integer, guint dep
 }
 
 guint
-ks_host_measure_type(const KsHostCode *host, KsHostSpan type, gboolean *is_integer)
+ks_host_measure_type(const KsHostSource *host, KsHostSpan type, gboolean *is_integer)
 {
   *is_integer = FALSE;
   return measure(host, type, is_integer, 0);

@@ -7,7 +7,7 @@
 #define MAX_OPERANDS 400
 
 typedef struct {
-  const KsHostCode *host;
+  const KsHostSource *host;
   const KsMatch *match;    /* or NULL */
   GStringChunk *formulas;  /* NULL while only numbers are wanted */
   gconstpointer owners[3]; /* of the block's axes */
@@ -91,14 +91,14 @@ construct(Reader *reader, int opening, int axis)
 }
 
 static gboolean
-has_axes(const KsHostCode *host, const KsHostName *name)
+has_axes(const KsHostSource *host, const KsHostName *name)
 {
   return name != NULL && name->kind == KS_NAME_VARIABLE &&
          ks_host_has(host, name->type, "dim3 uint3 auto");
 }
 
 static gboolean
-is_integer(const KsHostCode *host, KsHostSpan type)
+is_integer(const KsHostSource *host, KsHostSpan type)
 {
   gboolean result;
 
@@ -109,7 +109,7 @@ is_integer(const KsHostCode *host, KsHostSpan type)
 static KsHostTerm
 follow_variable(Reader *reader, const KsHostName *name, int use, int axis)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   gboolean has_initial = name->initial.start < name->initial.end;
   int at = name->assignments[axis];
 
@@ -137,7 +137,7 @@ follow_variable(Reader *reader, const KsHostName *name, int use, int axis)
 static KsHostTerm
 read_variable(Reader *reader, int at, int axis)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   const KsHostName *name = host->tokens[at].name;
   const KsHostLaunch *launch = reader->match != NULL ? reader->match->launch : NULL;
   const char *binding = find_binding(reader, name);
@@ -168,7 +168,7 @@ read_variable(Reader *reader, int at, int axis)
 static KsHostTerm
 read_call(Reader *reader, KsHostSpan called, int opening)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   KsHostSpan inside = ks_host_inside(host, opening), items[KS_HOST_MAX_ITEMS];
   gboolean is_whole;
 
@@ -194,7 +194,7 @@ read_call(Reader *reader, KsHostSpan called, int opening)
 static KsHostTerm
 read_word(Reader *reader, KsHostSpan *rest)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   int at = rest->start;
 
   while (at + 2 < MIN(rest->end, rest->start + 16) && ks_host_is(host, at + 1, "::"))
@@ -219,7 +219,7 @@ read_word(Reader *reader, KsHostSpan *rest)
 static KsHostTerm
 read_plain_operand(Reader *reader, KsHostSpan *rest)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   int at = rest->start;
 
   if (ks_host_is_word(host, at) && !ks_host_is_any(host, at, "true false"))
@@ -267,7 +267,7 @@ read_operand(Reader *reader, KsHostSpan *rest)
 static KsHostTerm
 read_operations(Reader *reader, KsHostSpan *rest, int rank)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   KsHostTerm value = read_operand(reader, rest);
 
   while (rest->start < rest->end) {
@@ -325,7 +325,7 @@ evaluate(Reader *reader, KsHostSpan span)
 static KsHostTerm
 evaluate_axis(Reader *reader, KsHostSpan span, int axis)
 {
-  const KsHostCode *host = reader->host;
+  const KsHostSource *host = reader->host;
   int opening = span.start + ks_host_is_any(host, span.start, "dim3 uint3 make_uint3");
   KsHostTerm value;
 
@@ -348,7 +348,7 @@ evaluate_axis(Reader *reader, KsHostSpan span, int axis)
 }
 
 gboolean
-ks_host_evaluate(const KsHostCode *host, KsHostSpan span, gint64 *number)
+ks_host_evaluate(const KsHostSource *host, KsHostSpan span, gint64 *number)
 {
   KsHostTerm value = evaluate(&(Reader){host}, span);
 
@@ -357,7 +357,7 @@ ks_host_evaluate(const KsHostCode *host, KsHostSpan span, gint64 *number)
 }
 
 gboolean
-ks_host_evaluate_block(const KsHostCode *host, const KsMatch *match, gsize block[3])
+ks_host_evaluate_block(const KsHostSource *host, const KsMatch *match, gsize block[3])
 {
   double sides[3];
 
@@ -374,7 +374,7 @@ ks_host_evaluate_block(const KsHostCode *host, const KsMatch *match, gsize block
 }
 
 char *
-ks_host_dup_shared(const KsHostCode *host, const KsMatch *match)
+ks_host_dup_shared(const KsHostSource *host, const KsMatch *match)
 {
   g_autoptr(GStringChunk) formulas = g_string_chunk_new(256);
   Reader reader = {host, match, formulas};
