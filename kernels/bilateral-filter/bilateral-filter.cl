@@ -33,12 +33,16 @@ void bilateral(__global const float *restrict image, __global float *restrict fi
 #pragma unroll
     for (int y = 0; y < ROWS; y++) {
         own[y] = tile[first + y + RADIUS][x + RADIUS];
-        sums[y] = totals[y] = 0.0f;
+        sums[y] = own[y];
+        totals[y] = 1.0f;
     }
+#if RADIUS <= 6 // The compiler then knows each distance. A larger disc takes too long to build.
+#pragma unroll
+#endif
     for (int dx = -RADIUS; dx <= RADIUS; dx++) {
 #pragma unroll
         for (int dy = -RADIUS; dy <= RADIUS; dy++) {
-            if (dx * dx + dy * dy > RADIUS * RADIUS)
+            if (dx * dx + dy * dy > RADIUS * RADIUS || (dx == 0 && dy == 0))
                 continue;
 
             const float distance = (dx * dx + dy * dy) * by_distance;

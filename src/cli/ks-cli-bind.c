@@ -3,6 +3,7 @@
 #include "cli/ks-cli-steps.h"
 #include "cli/ks-cli.h"
 #include "formats/ks-data-save.h"
+#include "model/experiment/ks-examples.h"
 #include "model/experiment/ks-experiment-file.h"
 #include "plan/ks-plan.h"
 
@@ -189,7 +190,11 @@ ks_bindings_prepare(const KsBindings *bindings, KsExperiment *experiment, GError
   if (!ks_bindings_shape_steps(bindings, experiment, error))
     return FALSE;
 
-  set_if_given(&experiment->repeat, bindings->repeat);
+  /* An example's launch may make several of its rounds. */
+  KsSetting *rounds = ks_experiment_is_built_in(experiment)
+                          ? ks_settings_find(experiment->parameters, "rounds")
+                          : NULL;
+  set_if_given(rounds != NULL ? &rounds->value : &experiment->repeat, bindings->repeat);
   set_if_given(&experiment->tolerance, bindings->tolerance);
   set_if_given(&experiment->operations, bindings->operations);
   set_if_given(&experiment->build_options, bindings->build_options);

@@ -58,6 +58,7 @@ print_timing(const KsTiming *timing, KsLanguage language)
     return;
   }
   print_samples(timing->threads > 0 ? _("Whole run") : _("With transfers"), &timing->total);
+  print_samples(_("Without overlap"), &timing->in_turn);
   print_samples(_("Upload"), &timing->upload);
   print_samples(_("Download"), &timing->download);
   print_samples(_("Kernel"), &timing->kernel);

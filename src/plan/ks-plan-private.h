@@ -17,7 +17,12 @@ typedef struct {
   guint round;          /* what "round" stands for now */
   gboolean saw_round;   /* since it was cleared, something has followed "round" */
   gboolean saw_length;  /* a length in millimetres, which may differ from axis to axis */
+  const KsPlan *whole;  /* if this plan is for a slab of that one's data; otherwise NULL */
+  gsize thickness;      /* of the slab */
 } KsPlanner;
+
+/* For a planner with its experiment, inputs and device, and any slab. */
+KsPlan *ks_planner_run(KsPlanner planner, KsProgram *program);
 
 /* A field of the form. Expressions in it see the arguments of `step`. */
 typedef struct {
@@ -176,6 +181,10 @@ gboolean ks_plan_field_match_reference(const KsPlanField *site, KsPlanBuffer *bu
                                        const char *choice);
 void ks_planner_check_fit(KsPlanner *planner, guint index);
 void ks_planner_check_requirement(KsPlanner *planner);
+
+/* ks-slab.c */
+void ks_planner_resolve_reach(KsPlanner *planner);
+void ks_planner_cut_to_slab(const KsPlanner *planner, KsPlanBuffer *buffer);
 gboolean ks_shapes_clash(const KsShape *a, const KsShape *b);
 gboolean ks_kernel_is_sized_by(const KsKernel *kernel, const char *name);
 

@@ -61,7 +61,10 @@ explain_transfers(GPtrArray *remarks, const KsTiming *device, const KsVerdict *v
   if (verdict->kernel_speedup == 0 || (wins && share < 0.5))
     return;
   /* Translators: the last %s is "31× faster", "1.4× slower" or "about as fast". */
-  add(remarks, _("Transfers are %.0f%% of the time on %s; the kernel alone is %s."),
+  add(remarks,
+      device->n_slabs > 0 ? _("Without overlap, transfers would be %.0f%% of the time on %s; the "
+                              "kernel alone is %s.")
+                          : _("Transfers are %.0f%% of the time on %s; the kernel alone is %s."),
       MIN(round(share * 100), 99), device->device->name, alone);
   if (wins)
     return;

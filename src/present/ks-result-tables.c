@@ -207,6 +207,8 @@ fill_table(Table *table, const KsResult *result)
 {
   add_row(table, _("Runtime"), FALSE, runtime_cell, 0);
   add_row(table, ks_figures_headline(result), FALSE, headline_cell, FIELD(total));
+  if (result->device->n_slabs > 0)
+    add_row(table, _("Without overlap"), FALSE, transfer_cell, FIELD(in_turn));
   add_row(table, _("Upload"), TRUE, transfer_cell, FIELD(upload));
   add_row(table, _("Kernel and launch"), TRUE, transfer_cell, FIELD(launch));
   add_row(table, _("Download"), TRUE, transfer_cell, FIELD(download));

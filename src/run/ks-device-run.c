@@ -24,6 +24,7 @@ struct KsDeviceRun {
   KsWorker **worker; /* reference counted, as links share it; NULL inside until it has started */
   guint link;
   json_t *feed;
+  json_t *slabs; /* for the next request */
   struct {
     guint buffer;
     KsPeek plane;
@@ -40,7 +41,8 @@ struct KsDeviceRun {
   double timeout; /* the user's, for one execution */
   double executing_since, reported_at, heard_at;
   KsStage stage;
-  guint n_by_wall_clock;  /* of the kernel's samples */
+  guint n_by_wall_clock; /* of the kernel's samples */
+  gboolean slabs_differ;
   gboolean guard_touched; /* so the device still answers, however long it took */
 };
 
@@ -128,6 +130,19 @@ ks_device_run_peek(KsDeviceRun *self, guint buffer, const KsPeek *peek, const Ks
   self->peek.earlier = earlier;
 }
 
+void
+ks_device_run_cut(KsDeviceRun *self, json_t *slabs)
+{
+  json_decref(self->slabs);
+  self->slabs = slabs;
+}
+
+guint
+ks_device_run_get_link(const KsDeviceRun *self)
+{
+  return self->link;
+}
+
 KsDeviceRun *
 ks_device_run_ref(KsDeviceRun *self)
 {
@@ -149,6 +164,7 @@ clear(gpointer data)
   ks_timing_unref(self->timing);
   json_decref(self->widened);
   json_decref(self->feed);
+  json_decref(self->slabs);
   g_clear_pointer(&self->program, ks_program_unref);
   g_clear_pointer(&self->sent, g_ptr_array_unref);
   g_free(self->built);
@@ -170,6 +186,12 @@ gboolean
 ks_device_run_used_wall_clock(const KsDeviceRun *self)
 {
   return self->n_by_wall_clock > 0 && 2 * self->n_by_wall_clock >= self->timing->kernel.values->len;
+}
+
+gboolean
+ks_device_run_found_seams(const KsDeviceRun *self)
+{
+  return self->slabs_differ;
 }
 
 const char *
@@ -318,6 +340,7 @@ on_event(const json_t *event, gpointer data)
     add_sample(&timing->upload, sample, "upload");
     add_sample(&timing->launch, sample, "launch");
     add_sample(&timing->download, sample, "download");
+    add_sample(&timing->overlapped, sample, "overlapped");
     add_sample(&timing->unpinned, sample, "unpinned");
     add_sample(&timing->kernel, sample, "kernel");
     add_sample(&timing->longest_launch, sample, "longest");
@@ -448,6 +471,11 @@ complete_request(KsDeviceRun *self, json_t *args, GPtrArray *before)
   json_object_set_new(args, "link", json_integer(self->link));
   json_array_foreach (json_object_get(self->widened, "steps"), i, item)
     json_object_set(json_array_get(json_object_get(args, "steps"), i), "widened", item);
+  if (self->slabs != NULL) {
+    json_object_set_new(args, "slabs", g_steal_pointer(&self->slabs));
+    json_array_foreach (buffers, i, item)
+      json_object_set_new(item, "stays_on_host", json_true());
+  }
   if (self->feed != NULL)
     json_object_set(json_array_get(buffers, ks_json_get_int(self->feed, "taker")), "giver",
                     self->feed);
@@ -553,8 +581,9 @@ ks_device_run_set_timeout(KsDeviceRun *self, double timeout)
 gboolean
 ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error)
 {
-  json_t *args = json_pack("{sb sb}", "brief", (flags & KS_SAMPLE_BRIEFLY) != 0, "kernel_only",
-                           (flags & KS_SAMPLE_KERNEL_ONLY) != 0);
+  json_t *args =
+      json_pack("{sb sb so*}", "brief", (flags & KS_SAMPLE_BRIEFLY) != 0, "kernel_only",
+                (flags & KS_SAMPLE_KERNEL_ONLY) != 0, "slabs", g_steal_pointer(&self->slabs));
 
   log_phase(self, "sampling");
   report(self, _("Timing on %s"), 0.4);
@@ -566,6 +595,9 @@ ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error)
     self->timing->bytes_up = ks_json_get_int(reply, "bytes_up");
     self->timing->bytes_down = ks_json_get_int(reply, "bytes_down");
   }
+  self->slabs_differ = ks_json_get_bool(reply, "slabs_differ");
+  ks_timing_settle_overlap(self->timing,
+                           (guint)CLAMP(ks_json_get_int(reply, "slabs"), 0, G_MAXINT));
   return reply != NULL;
 }
 

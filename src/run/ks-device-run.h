@@ -45,6 +45,15 @@ void ks_outputs_free(KsOutputs *outputs);
 /* `progress` may be NULL. The worker ends with the last reference. */
 KsDeviceRun *ks_device_run_new(KsDevice *device, KsDeviceRunFlags flags, KsProgressFunc progress,
                                gpointer progress_data, GCancellable *cancellable);
+/* Takes what ks-slabs.h has made, or NULL: for the next execution a way to cut it, and for the next
+ * samples the offers. */
+void ks_device_run_cut(KsDeviceRun *self, json_t *slabs);
+
+/* Whether the outputs in slabs were other than those of the whole data. */
+gboolean ks_device_run_found_seams(const KsDeviceRun *self);
+
+guint ks_device_run_get_link(const KsDeviceRun *self);
+
 KsDeviceRun *ks_device_run_ref(KsDeviceRun *self);
 void ks_device_run_unref(KsDeviceRun *self);
 

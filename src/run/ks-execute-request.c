@@ -141,3 +141,14 @@ ks_execute_request_new(const KsPlan *plan, const KsDevice *device, GPtrArray *be
                    "swaps", describe_swaps(plan), "steps", describe_steps(plan, is_translated),
                    "repeat", (int)plan->repeat, "timeout", timeout);
 }
+
+json_t *
+ks_execute_request_describe_slab(const KsPlan *slab, guint link)
+{
+  json_t *bytes = json_array();
+
+  ks_foreach (KsPlanBuffer, buffer, slab->buffers)
+    json_array_append_new(bytes, json_integer((json_int_t)buffer->bytes));
+  return json_pack("{si so so}", "link", (int)link, "bytes", bytes, "steps",
+                   describe_steps(slab, FALSE));
+}

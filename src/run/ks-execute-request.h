@@ -7,3 +7,6 @@
  * call. With `in_place` each buffer has one, which the worker writes to. */
 json_t *ks_execute_request_new(const KsPlan *plan, const KsDevice *device, GPtrArray *before,
                                gboolean in_place, double timeout, GPtrArray *lent, GError **error);
+
+/* What differs from that request in a plan of ks_plan_new_slab(). */
+json_t *ks_execute_request_describe_slab(const KsPlan *slab, guint link);

@@ -3,6 +3,7 @@
 #include "model/experiment/ks-examples.h"
 #include "run/checks/ks-rerun-checks.h"
 #include "run/checks/ks-rounding.h"
+#include "run/ks-slabs.h"
 
 /* A reference that cannot be checked is an error, or it would seem to have passed. */
 static gboolean
@@ -147,6 +148,7 @@ launch(KsPrepared *self, KsDeviceRun *device_run, GError **error)
   g_autoptr(GError) cause = NULL;
 
   ks_prepared_enter(self, KS_RUN_DEVICE, 0.1, 0.55);
+  ks_device_run_cut(device_run, json_incref(self->slabs));
   self->outputs = ks_device_run_execute(device_run, self->plan, self->before,
                                         self->request.experiment->timeout, &cause);
   if (self->outputs == NULL)
@@ -172,12 +174,16 @@ ks_execute_unsampled(KsPrepared *self, GError **error)
 }
 
 void
-ks_result_note_clock(KsResult *result, const KsDeviceRun *sampled)
+ks_result_note_sampling(KsResult *result, const KsDeviceRun *sampled)
 {
   if (ks_device_run_used_wall_clock(sampled))
     ks_result_add_notice(result, KS_SEVERITY_NOTE, "wall-clock",
                          _("The driver’s timestamps disagree with the computer’s clock, so the "
                            "kernel’s time is wall time, and includes launching it."));
+  if (ks_device_run_found_seams(sampled))
+    ks_result_add_notice(result, KS_SEVERITY_WARNING, "seams",
+                         _("In slabs the outputs are not the same, so the transfers were not "
+                           "overlapped. The kernel may read further than its reach says."));
 }
 
 gboolean
@@ -189,11 +195,13 @@ ks_execute(KsPrepared *self, GError **error)
 
   if (!launch(self, device_run, error))
     return FALSE;
+  if (ks_purpose_is_timed(purpose))
+    ks_device_run_cut(device_run, ks_slabs_offer(&self, &device_run, 1));
   if (ks_purpose_is_timed(purpose) &&
       !ks_device_run_sample(device_run, purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY, &cause))
     return fail_with_setup(self, cause, error);
 
-  ks_result_note_clock(self->result, device_run);
+  ks_result_note_sampling(self->result, device_run);
   if (purpose != KS_PURPOSE_TIME)
     g_clear_pointer(&device_run, ks_device_run_unref);
   if ((purpose == KS_PURPOSE_EXECUTE && !remake_inputs(self, self->outputs, error)) ||

@@ -81,6 +81,25 @@ describe_buffer(const KsPlanBuffer *buffer, KsArray *values)
                    "data", values != NULL ? ks_array_to_json(values) : NULL);
 }
 
+/* Steps in time. A kernel that takes several in one launch is told how many. */
+static double
+count_moments(const KsPlan *plan)
+{
+  const KsPlanStep *step = plan->steps->pdata[0];
+  double sum = 0;
+
+  ks_foreach (KsPlanArg, arg, step->args) {
+    if (!g_str_equal(arg->param->name, "moments") || arg->value == NULL ||
+        g_bytes_get_size(arg->value) != sizeof(gint32))
+      continue;
+    for (guint round = 0; round < plan->repeat; round++)
+      sum += arg->by_round != NULL ? ((const gint32 *)arg->by_round->data)[round]
+                                   : *(const gint32 *)g_bytes_get_data(arg->value, NULL);
+    return sum;
+  }
+  return plan->repeat;
+}
+
 /* An argument wins over a parameter of its name, as it is what the kernel was given. */
 static json_t *
 describe_values(const KsPlan *plan)
@@ -98,7 +117,7 @@ describe_values(const KsPlan *plan)
       json_object_set_new(values, along, ks_json_number(((double *)number)[axis]));
     }
   }
-  json_object_set_new(values, "rounds", json_integer(plan->repeat));
+  json_object_set_new(values, "rounds", json_real(count_moments(plan)));
   ks_foreach (KsPlanStep, step, plan->steps) {
     ks_foreach (KsPlanArg, arg, step->args) {
       double value = 0;

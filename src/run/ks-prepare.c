@@ -5,6 +5,7 @@
 #include "model/experiment/ks-chain.h"
 #include "run/checks/ks-watchdog-forecast.h"
 #include "run/ks-options-text.h"
+#include "run/ks-slabs.h"
 #include "source/ks-macros.h"
 
 void
@@ -16,6 +17,7 @@ ks_prepared_free(KsPrepared *self)
   g_clear_pointer(&self->outputs, ks_outputs_free);
   g_clear_pointer(&self->losses, g_ptr_array_unref);
   g_clear_pointer(&self->movements, g_ptr_array_unref);
+  json_decref(self->slabs);
   ks_result_unref(self->result);
   g_free(self);
 }
@@ -45,7 +47,7 @@ ks_prepared_check_watchdog(KsPrepared *self, KsDevice *device, GCancellable *can
 {
   const KsRunRequest *request = &self->request;
 
-  if (request->ignores_watchdog || device->watchdog <= 0)
+  if (request->ignores_watchdog || self->slabs != NULL || device->watchdog <= 0)
     return TRUE;
 
   g_debug("run: trying smaller sizes on %s", device->name);
@@ -143,6 +145,10 @@ describe_run(KsPrepared *self)
   result->options = ks_experiment_describe_options(experiment);
   result->tolerance = self->plan->tolerance;
   result->workload = self->plan->workload;
+  if (self->slabs != NULL)
+    ks_result_add_notice(result, KS_SEVERITY_NOTE, "oversized",
+                         _("The data is too large for %s, so it went through in slabs."),
+                         self->request.device->name);
   ks_foreach (KsPlanBuffer, buffer, self->plan->buffers) {
     const KsBuffer *given = ks_experiment_find_buffer(experiment, buffer->name);
 
@@ -202,7 +208,13 @@ make_plan(KsPrepared *self, KsRunRequest *request, GError **error)
     if (program == NULL || !ks_program_check(program, error))
       return FALSE;
   }
-  return (self->plan = ks_prepared_plan_variant(self, request->experiment, program, error)) != NULL;
+
+  g_autoptr(GError) cause = NULL;
+  if ((self->plan = ks_prepared_plan_variant(self, request->experiment, program, &cause)) != NULL ||
+      ks_slabs_plan_oversized(self, program))
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(&cause));
+  return FALSE;
 }
 
 static gboolean

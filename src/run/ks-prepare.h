@@ -13,6 +13,7 @@ typedef struct {
   GPtrArray *before;       /* KsArray, or NULL for zeros, for each of the plan's buffers */
   KsResult *result;        /* describes the run; each later stage adds to it */
   KsOutputs *outputs;      /* the chosen device's, once it has executed */
+  json_t *slabs;           /* how it is cut, if the device cannot hold it whole; otherwise NULL */
   gboolean was_reset;      /* Windows has reset a card, after which no other gets work */
 
   /*< private >*/

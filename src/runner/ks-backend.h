@@ -1,5 +1,5 @@
 /* All that the timing method asks of a driver. A worker opens one device, with a program for each
- * link and one queue, which works in order. The back end keeps those to itself. */
+ * link and a queue, which works in order. The back end keeps those to itself. */
 #pragma once
 
 #include "model/experiment/ks-sampler.h"
@@ -25,6 +25,13 @@ typedef enum {
   KS_FAULT_RESOURCES, /* a stopped kernel or a lack of memory: it has one code for both */
   KS_FAULT_DEVICE,    /* the device is gone */
 } KsFault;
+
+typedef enum {
+  KS_QUEUE_MAIN,
+  KS_QUEUE_UP,
+  KS_QUEUE_DOWN,
+  KS_N_QUEUES,
+} KsQueue;
 
 /* In nanoseconds, from an origin that the launches of one execution share; zeros where the driver
  * gives none. */
@@ -92,7 +99,7 @@ typedef struct {
                           gboolean waits);
   KsDriverStatus (*read)(KsDeviceMemory *buffer, gsize offset, gsize bytes, gpointer host,
                          gboolean waits);
-  KsDriverStatus (*copy)(KsDeviceMemory *to, KsDeviceMemory *from, gsize bytes);
+  KsDriverStatus (*copy)(KsDeviceMemory *to, KsDeviceMemory *from, gsize from_offset, gsize bytes);
   KsDriverStatus (*fill_zeros)(KsDeviceMemory *buffer, gsize bytes);
   KsDriverStatus (*write_image)(KsDeviceMemory *image, const gsize *region, gconstpointer host);
   KsDriverStatus (*read_image)(KsDeviceMemory *image, const gsize *region, gpointer host);
@@ -118,6 +125,15 @@ typedef struct {
   /* For an event that has ended. The status is its own if it failed. */
   KsDriverStatus (*read_stamps)(KsEvent *event, KsStamps *stamps);
   void (*release_event)(KsEvent *event);
+
+  /* More queues, which work side by side. These are NULL in a back end that has only one. */
+
+  /* For all later calls; at first, KS_QUEUE_MAIN. */
+  KsDriverStatus (*select_queue)(KsQueue queue);
+  /* Starts what has been queued, and gives an event for its end. */
+  KsDriverStatus (*mark)(KsEvent **event);
+  /* What is queued from now on waits for that mark. */
+  KsDriverStatus (*await)(KsEvent *mark);
 
   /* Asked only of a CPU. A launch waits behind its gate, if one can be made. */
 

@@ -9,6 +9,7 @@
 #include "runner/ks-runner.h"
 #include "runner/ks-sampling.h"
 #include "runner/ks-session.h"
+#include "runner/ks-stream.h"
 #include "runner/ks-swaps.h"
 
 typedef struct {
@@ -48,8 +49,8 @@ set_up_buffers(const json_t *args, GError **error)
 
     KsMemory *memory = memories->pdata[i];
     if (!ks_session.is_cpu && memory->storage == NULL && memory->role != KS_ROLE_SCRATCH &&
-        memory->pinned == NULL && !(memory->giver != NULL && memory->read_only) &&
-        !ks_memory_pin(memory, error))
+        memory->pinned == NULL && !memory->stays_on_host &&
+        !(memory->giver != NULL && memory->read_only) && !ks_memory_pin(memory, error))
       return FALSE;
   }
   return TRUE;
@@ -62,7 +63,7 @@ set_up(const json_t *args, Bill *bill, GError **error)
   size_t i;
 
   ks_session_select(ks_json_get_int(args, "link"));
-  g_ptr_array_set_size(ks_link->launches, 0);
+  ks_session_unload(FALSE);
   ks_link->repeat = ks_json_get_int(args, "repeat");
   ks_link->slices = MAX(ks_json_get_int(args, "slices"), 1);
   ks_session.timeout = ks_json_get_number(args, "timeout");
@@ -77,7 +78,8 @@ set_up(const json_t *args, Bill *bill, GError **error)
     if (!ks_launch_add(item, error))
       return FALSE;
   }
-  return TRUE;
+  return json_object_get(args, "slabs") == NULL ||
+         (ks_link->stream = ks_stream_new(json_object_get(args, "slabs"), error)) != NULL;
 }
 
 static gboolean
@@ -197,7 +199,7 @@ collect(const json_t *args, Bill *bill, GError **error)
     announce_copy(memory->bytes);
     if (memory->read_only && !ks_memory_is_downloaded(memory))
       settle_role(memory);
-    else if (memory->role == KS_ROLE_SCRATCH && !looks_at_scratch)
+    else if (memory->role == KS_ROLE_SCRATCH && (!looks_at_scratch || memory->stays_on_host))
       memory->changed = TRUE;
     else if (!download(memory, bill, &kept, error) ||
              !narrow(&kept,
@@ -223,8 +225,11 @@ ks_op_execute(const json_t *args, GError **error)
     if (!upload(memory, &bill, error))
       return NULL;
   }
-  if (!ks_launch_all(TRUE, &execution, error))
+  if (!(ks_link->stream != NULL ? ks_stream_overlap(ks_link->stream, &execution, error)
+                                : ks_launch_all(TRUE, &execution, error)))
     return NULL;
+  if (ks_link->stream != NULL)
+    execution.kernel = execution.wall;
   ks_link->first_kernel_time = execution.kernel;
   bill.execution += execution.wall;
 

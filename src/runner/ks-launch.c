@@ -168,7 +168,6 @@ add_event_times(const GArray *queue, KsExecution *execution, GError **error)
 {
   g_autofree KsStamps *stamps = g_new(KsStamps, queue->len);
 
-  execution->kernel = execution->longest = 0;
   ks_foreach (KsLaunch, launch, ks_link->launches)
     launch->seconds = 0;
 
@@ -293,6 +292,17 @@ enqueue_steps(KsWhen when, guint round, gboolean announce, GArray *queue, GError
   return TRUE;
 }
 
+void
+ks_execution_add(KsExecution *sum, const KsExecution *part)
+{
+  sum->wall += part->wall;
+  sum->kernel += part->kernel;
+  sum->longest = MAX(sum->longest, part->longest);
+  sum->by_wall_clock |= part->by_wall_clock;
+  sum->upload += part->upload;
+  sum->download += part->download;
+}
+
 gboolean
 ks_launch_all(gboolean announce, KsExecution *execution, GError **error)
 {
@@ -311,6 +321,17 @@ ks_launch_all(gboolean announce, KsExecution *execution, GError **error)
   if (!enqueue_steps(KS_WHEN_AFTER, 0, announce, queue, error) ||
       !ks_launch_finish(KS_DRIVER_OK, error))
     return FALSE;
-  execution->wall = ks_now() - start;
+  *execution = (KsExecution){.wall = ks_now() - start};
   return add_event_times(queue, execution, error);
+}
+
+gboolean
+ks_launch_round(GError **error)
+{
+  g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Queued));
+  gboolean is_queued = enqueue_steps(KS_WHEN_EACH_ROUND, 0, FALSE, queue, error);
+
+  for (guint i = 0; i < queue->len; i++)
+    ks_backend->release_event(g_array_index(queue, Queued, i).event);
+  return is_queued;
 }

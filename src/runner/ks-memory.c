@@ -163,6 +163,15 @@ share(KsMemory *memory)
   return ks_slices_divide(memory);
 }
 
+/* Pages that are never touched cost nothing. */
+static gboolean
+keep_on_host(KsMemory *memory, GError **error)
+{
+  return memory->storage != NULL || memory->role == KS_ROLE_SCRATCH ||
+         (memory->ordinary = g_try_malloc0(memory->bytes)) != NULL ||
+         check_allocation(memory, ks_backend->no_host_memory, error);
+}
+
 KsMemory *
 ks_memory_new(const json_t *description, GError **error)
 {
@@ -185,6 +194,8 @@ ks_memory_new(const json_t *description, GError **error)
 
   if (json_object_get(description, "storage") != NULL && !open_storage(memory, description, error))
     return NULL;
+  if ((memory->stays_on_host = ks_json_get_bool(description, "stays_on_host")))
+    return keep_on_host(memory, error) ? memory : NULL;
   /* A CPU runtime takes the memory later, and aborts or is killed if there is none. */
   if (ks_session.is_cpu && memory->storage == NULL &&
       !ks_shortage_check_memory(memory->bytes, error))
@@ -282,9 +293,22 @@ ks_memory_stage(KsMemory *memory)
   memory->holds_data = TRUE;
 }
 
+gpointer
+ks_memory_get_streamed(KsMemory *memory)
+{
+  memory->holds_data = memory->holds_data && memory->read_only;
+  if (!memory->stays_on_host)
+    return memory->pinned;
+  if (memory->storage != NULL)
+    return memory->storage->data;
+  return memory->initial != NULL ? memory->initial->data : memory->ordinary;
+}
+
 KsDriverStatus
 ks_memory_write(const KsMemory *memory, gconstpointer host)
 {
+  if (memory->stays_on_host)
+    return KS_DRIVER_OK;
   if (ks_memory_is_image(memory))
     return ks_backend->write_image(memory->handle, memory->region, host);
   return ks_backend->write(memory->handle, 0, memory->bytes, host, FALSE);
@@ -294,6 +318,10 @@ KsDriverStatus
 ks_memory_read(KsMemory *memory, gpointer host)
 {
   memory->holds_data = memory->holds_data && host != memory->pinned;
+  if (memory->stays_on_host && host != NULL && host != ks_memory_get_streamed(memory))
+    ks_parallel_copy(host, ks_memory_get_streamed(memory), memory->bytes);
+  if (memory->stays_on_host)
+    return KS_DRIVER_OK;
   if (ks_memory_is_image(memory))
     return ks_backend->read_image(memory->handle, memory->region, host);
   return ks_backend->read(memory->handle, 0, memory->bytes, host, FALSE);
@@ -304,12 +332,12 @@ ks_memory_restore(KsMemory *memory)
 {
   const KsMemory *giver = memory->giver;
 
-  if (lives_in_storage(memory) || memory->is_shared)
+  if (lives_in_storage(memory) || memory->is_shared || memory->stays_on_host)
     return KS_DRIVER_OK;
   if (giver != NULL && ks_memory_is_image(memory))
     return ks_backend->copy_to_image(memory->handle, memory->region, giver->whole, giver->guard);
   if (giver != NULL)
-    return ks_backend->copy(memory->handle, giver->handle, memory->bytes);
+    return ks_backend->copy(memory->handle, giver->handle, 0, memory->bytes);
   if (memory->initial != NULL) {
     ks_memory_stage(memory);
     return ks_memory_write(memory, memory->pinned != NULL ? memory->pinned : memory->initial->data);

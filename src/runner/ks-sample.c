@@ -5,8 +5,16 @@
 #include "runner/ks-runner.h"
 #include "runner/ks-sampling.h"
 #include "runner/ks-session.h"
+#include "runner/ks-stream.h"
+
+#include <math.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define WARM_UP_SECONDS 0.05
+#define TRIES_OF_A_STREAM 3
+#define STALE_BYTE 0xa5
 
 /* Above this, a launch's surroundings no longer affect its time, and one series serves for all. */
 #define SLOW_KERNEL_SECONDS 0.05
@@ -20,6 +28,9 @@ typedef struct {
 
 static GArray *buffers;
 static double first_kernel_time;
+static guint n_own_slabs; /* of the links that are too large for the device */
+static KsStream *stream;  /* for all links at once, where none is that large */
+static gboolean overlaps; /* the series that is being taken */
 
 #define each_buffer(buffer)                                                                        \
   for (Buffer *buffer = (Buffer *)buffers->data;                                                   \
@@ -31,9 +42,10 @@ list_buffers(void)
 {
   g_clear_pointer(&buffers, g_array_unref);
   buffers = g_array_sized_new(FALSE, FALSE, sizeof(Buffer), 1);
-  first_kernel_time = 0;
+  first_kernel_time = n_own_slabs = 0;
   ks_each_link {
     first_kernel_time += ks_link->first_kernel_time;
+    n_own_slabs += ks_link->stream != NULL ? ks_stream_count_slabs(ks_link->stream) : 0;
     ks_foreach (KsMemory, memory, ks_link->memories) {
       for (guint i = 0; i < buffers->len; i++)
         g_array_index(buffers, Buffer, i).is_downloaded &=
@@ -47,7 +59,7 @@ list_buffers(void)
 static gboolean
 is_slow(void)
 {
-  return first_kernel_time > SLOW_KERNEL_SECONDS;
+  return first_kernel_time > SLOW_KERNEL_SECONDS || n_own_slabs > 0;
 }
 
 /* Waits for each link's queue. A `status` that is an error is the selected link's. */
@@ -101,12 +113,11 @@ launch_links(KsExecution *all, GError **error)
         return FALSE;
       all->wall += ks_now() - start;
     }
-    if (!ks_launch_all(FALSE, &own, error))
+    if (!(ks_link->stream == NULL ? ks_launch_all(FALSE, &own, error)
+          : overlaps              ? ks_stream_overlap(ks_link->stream, &own, error)
+                                  : ks_stream_take_turns(ks_link->stream, &own, error)))
       return FALSE;
-    all->wall += own.wall;
-    all->kernel += own.kernel;
-    all->longest = MAX(all->longest, own.longest);
-    all->by_wall_clock |= own.by_wall_clock;
+    ks_execution_add(all, &own);
   }
   return TRUE;
 }
@@ -184,6 +195,7 @@ round_trip(gpointer (*host)(KsMemory *), double marks[4], KsExecution *execution
     return FALSE;
 
   /* Reading the events' clocks is our own work, so it is left out. */
+  marks[1] += execution->upload;
   marks[2] = marks[1] + execution->wall;
   double resumed = ks_now();
   each_buffer (buffer) {
@@ -193,7 +205,7 @@ round_trip(gpointer (*host)(KsMemory *), double marks[4], KsExecution *execution
   }
   if (!finish(status, error))
     return FALSE;
-  marks[3] = marks[2] + ks_now() - resumed;
+  marks[3] = marks[2] + execution->download + ks_now() - resumed;
   return TRUE;
 }
 
@@ -228,6 +240,115 @@ take_unpinned(json_t *sample, GError **error)
     return FALSE;
   record(sample, "unpinned", marks[3] - marks[0]);
   return TRUE;
+}
+
+static gboolean
+take_overlapped(json_t *sample, GError **error)
+{
+  KsExecution execution;
+  double marks[4];
+
+  if (!restore(TRUE, error) ||
+      !(stream != NULL ? ks_stream_overlap(stream, &execution, error)
+                       : round_trip(pinned_side, marks, &execution, error)))
+    return FALSE;
+  record(sample, "overlapped", stream != NULL ? execution.wall : marks[3] - marks[0]);
+  return TRUE;
+}
+
+/* Of what was last downloaded, which is then spoilt, so that it cannot pass for the next. */
+static guint64
+take_digest(void)
+{
+  guint64 digest = 0;
+
+  each_buffer (buffer) {
+    KsMemory *memory = buffer->memory;
+
+    if (buffer->is_downloaded && memory->pinned != NULL) {
+      digest = XXH3_64bits_withSeed(memory->pinned, memory->bytes, digest);
+      memset(ks_memory_get_streamed(memory), STALE_BYTE, memory->bytes);
+    }
+  }
+  return digest;
+}
+
+/* The least time of a few; infinite if it fails. */
+static double
+try_stream(KsStream *candidate)
+{
+  double least = INFINITY;
+
+  for (guint i = 0; i < (is_slow() ? 1 : TRIES_OF_A_STREAM); i++) {
+    KsExecution execution;
+
+    if (!ks_stream_overlap(candidate, &execution, NULL))
+      return INFINITY;
+    least = MIN(least, execution.wall);
+  }
+  return least;
+}
+
+/* Thin slabs start the download sooner, and thick ones have less overhead. Only a trial tells. */
+static KsStream *
+choose_stream(const json_t *offers)
+{
+  KsStream *best = NULL;
+  double least = INFINITY;
+  guint n_links = 0;
+  const json_t *offer;
+  size_t i;
+
+  ks_each_link
+    n_links++;
+  json_array_foreach (offers, i, offer) {
+    /* A conversion between two filters is a link that no offer has. */
+    g_autoptr(KsStream) candidate = json_array_size(json_object_get(offer, "links")) == n_links
+                                        ? ks_stream_new(offer, NULL)
+                                        : NULL;
+    double seconds = candidate != NULL ? try_stream(candidate) : INFINITY;
+
+    if (seconds < least) {
+      KsStream *loser = best;
+
+      least = seconds;
+      best = candidate;
+      candidate = loser;
+    }
+  }
+  return best;
+}
+
+/* After a series of totals. `reply` gets the number of slabs if their outputs are the same, bit for
+ * bit. Those of links that are too large have been made in no other way, and the CPU checks them.
+ */
+static gboolean
+sample_overlapped(const json_t *args, double timeout, json_t *reply, GError **error)
+{
+  static const KsSampling series = {take_overlapped, KS_WANTED_SAMPLES, 200, 0.15, 5, 0.7, 0.85};
+  const json_t *offers = json_object_get(args, "slabs");
+
+  if (n_own_slabs == 0 && json_array_size(offers) == 0)
+    return TRUE;
+
+  guint64 expected = take_digest();
+  g_autoptr(KsStream) chosen = n_own_slabs == 0 ? choose_stream(offers) : NULL;
+  if (n_own_slabs == 0 && chosen == NULL)
+    return TRUE;
+
+  gboolean matches = chosen == NULL || take_digest() == expected;
+  stream = chosen;
+  overlaps = TRUE;
+  gboolean is_done =
+      !matches || ks_sampling_run(&series, timeout, ks_json_get_bool(args, "brief"), error);
+  overlaps = FALSE;
+  stream = NULL;
+  if (matches && take_digest() == expected)
+    json_object_set_new(reply, "slabs",
+                        json_integer(chosen != NULL ? ks_stream_count_slabs(chosen) : n_own_slabs));
+  else
+    json_object_set_new(reply, "slabs_differ", json_true());
+  return is_done;
 }
 
 /* A sample also restores the buffers, and copies them both ways. */
@@ -277,8 +398,8 @@ ks_op_sample(const json_t *args, GError **error)
 {
   static const KsSampling on_cpu = KS_SAMPLING_ON_CPU(take_kernel);
   static const KsSampling kernel = {take_kernel, KS_WANTED_SAMPLES, 200, 0.15, 2, 0, 0.3};
-  static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.8};
-  static const KsSampling unpinned = {take_unpinned, 5, 20, 0.05, 0.5, 0.8, 1};
+  static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.7};
+  static const KsSampling unpinned = {take_unpinned, 5, 20, 0.05, 0.5, 0.85, 1};
   gboolean brief = ks_json_get_bool(args, "brief");
 
   list_buffers();
@@ -288,11 +409,15 @@ ks_op_sample(const json_t *args, GError **error)
   ks_clock_doubt();
   if (!warm_up(error))
     return NULL;
+
+  g_autoptr(json_t) reply = describe_transfers();
   if (ks_session.is_cpu || ks_json_get_bool(args, "kernel_only"))
-    return ks_sampling_run(&on_cpu, timeout, brief, error) ? describe_transfers() : NULL;
+    return ks_sampling_run(&on_cpu, timeout, brief, error) ? g_steal_pointer(&reply) : NULL;
   if ((!is_slow() && !ks_sampling_run(&kernel, timeout, brief, error)) ||
       !ks_sampling_run(&total, timeout, brief, error) ||
-      (!brief && first_kernel_time < 2 && !ks_sampling_run(&unpinned, timeout, brief, error)))
+      !sample_overlapped(args, timeout, reply, error) ||
+      (!brief && first_kernel_time < 2 && n_own_slabs == 0 &&
+       !ks_sampling_run(&unpinned, timeout, brief, error)))
     return NULL;
-  return describe_transfers();
+  return g_steal_pointer(&reply);
 }

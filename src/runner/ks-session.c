@@ -2,6 +2,7 @@
 
 #include "runner/ks-launch.h"
 #include "runner/ks-memory.h"
+#include "runner/ks-stream.h"
 
 KsSession ks_session;
 KsSessionLink *ks_link;
@@ -41,12 +42,20 @@ ks_session_select_next(guint *index)
 }
 
 void
+ks_session_unload(gboolean all)
+{
+  g_clear_pointer(&ks_link->stream, ks_stream_free);
+  g_ptr_array_set_size(ks_link->launches, 0);
+  if (all)
+    g_ptr_array_set_size(ks_link->memories, 0);
+}
+
+void
 ks_session_unload_after(guint index)
 {
   for (guint later = ks_session.links->len - 1; later > index; later--) {
     ks_session_select(later);
-    g_ptr_array_set_size(ks_link->launches, 0);
-    g_ptr_array_set_size(ks_link->memories, 0);
+    ks_session_unload(TRUE);
   }
   ks_session_select(index);
 }

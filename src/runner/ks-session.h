@@ -11,6 +11,7 @@ typedef struct {
   guint repeat;
   gsize slices; /* launches of each step in a round */
   double first_kernel_time;
+  struct KsStream *stream; /* if its buffers are too large for the device; otherwise NULL */
 } KsSessionLink;
 
 typedef struct {
@@ -38,6 +39,9 @@ gboolean ks_session_select_next(guint *index);
 
 /* Runs the statement after it with each executed link selected in turn. */
 #define ks_each_link for (guint link_index = 0; ks_session_select_next(&link_index);)
+
+/* Frees the selected link's steps, and with `all` its buffers. */
+void ks_session_unload(gboolean all);
 
 /* Frees the steps and the buffers of the links after this one, which may share its memory. */
 void ks_session_unload_after(guint index);

@@ -98,7 +98,7 @@ CASES = [
     ("matrix-product", {"a": (130, 52), "b": (52, 260)}, "product", [], np.matmul),
     ("n-body", {"bodies": (301, 4)}, "accelerations", [], gravity),
     ("heat-diffusion", {"temperature": ODD}, "later", ["rounds=7"], by_slice(diffuse, rounds=7)),
-    ("heat-diffusion", {"temperature": WIDE}, "later", ["rounds=4"], by_slice(diffuse, rounds=4)),
+    ("heat-diffusion", {"temperature": WIDE}, "later", ["rounds=20"], by_slice(diffuse, rounds=20)),
 ]
 QUICK_IN_SMALL_GROUPS = ("matrix-product", "n-body")
 SLOW_TO_COMPILE = pytest.param(

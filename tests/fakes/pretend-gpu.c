@@ -1,7 +1,8 @@
 /* PoCL, with its device calling itself a GPU. Kernels really run, so the transfers and the CPU
  * baseline can be tested on a machine that has no GPU. With PRETEND_BUILD_LOG set, it has no
  * extensions and no images, and every build fails with that log. Each launch adds its kernel's name
- * to the file that PRETEND_LAUNCHES names. PRETEND_CPU leaves its type alone. */
+ * to the file that PRETEND_LAUNCHES names. PRETEND_CPU leaves its type alone, and
+ * PRETEND_MEMORY gives the bytes that it claims to have. */
 #include "pretend-faults.h"
 
 #include <dlfcn.h>
@@ -45,11 +46,15 @@ get_device_info(cl_device_id device, cl_device_info property, size_t size, void 
 {
   static const char name[] = "Pretend GPU";
   static const cl_device_type type = CL_DEVICE_TYPE_GPU;
+  const char *memory = getenv("PRETEND_MEMORY");
 
   if (property == CL_DEVICE_NAME)
     return answer(name, sizeof name, size, value, size_out);
   if (property == CL_DEVICE_TYPE && getenv("PRETEND_CPU") == NULL)
     return answer(&type, sizeof type, size, value, size_out);
+  if (memory != NULL &&
+      (property == CL_DEVICE_GLOBAL_MEM_SIZE || property == CL_DEVICE_MAX_MEM_ALLOC_SIZE))
+    return answer(&(cl_ulong){strtoull(memory, NULL, 10)}, sizeof(cl_ulong), size, value, size_out);
   if (build_log != NULL && property == CL_DEVICE_EXTENSIONS)
     return answer("", 1, size, value, size_out);
   if (build_log != NULL && property == CL_DEVICE_IMAGE_SUPPORT)

@@ -118,7 +118,7 @@ static gboolean
 add_word(GStrvBuilder *words, const char *start, GtkEditable *field)
 {
   g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(field)));
-  g_autofree char *word = g_strconcat(start, text + (g_str_has_prefix(text, "~/") ? 2 : 0), NULL);
+  g_autofree char *word = g_strconcat(start, text, NULL);
 
   if (*text != '\0')
     g_strv_builder_add(words, word);

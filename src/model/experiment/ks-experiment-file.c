@@ -233,6 +233,7 @@ read_main(const Reader *reader, KsExperiment *experiment)
   read_paths(reader, "include-folders", experiment->include_folders);
   read_text(reader, "repeat", &experiment->repeat);
   read_text(reader, "require", &experiment->requirement);
+  read_text(reader, "reach", &experiment->reach);
   read_text(reader, "tolerance", &experiment->tolerance);
   read_text(reader, "operations", &experiment->operations);
   read_named(reader, "define.", NULL, experiment->defines);

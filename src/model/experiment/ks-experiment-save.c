@@ -150,6 +150,7 @@ write_main(const Writer *writer, const KsExperiment *experiment)
   write_settings(writer, "cpu.", experiment->cpu_setting);
   write_text(writer, "repeat", experiment->repeat);
   write_text(writer, "require", experiment->requirement);
+  write_text(writer, "reach", experiment->reach);
   write_text(writer, "tolerance", experiment->tolerance);
   write_text(writer, "operations", experiment->operations);
   if (experiment->timeout != KS_DEFAULT_TIMEOUT)

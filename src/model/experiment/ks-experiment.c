@@ -78,13 +78,19 @@ static const gsize buffer_strings[] = {
     offsetof(KsBuffer, grid),      offsetof(KsBuffer, projects), END};
 static const gsize step_strings[] = {offsetof(KsStep, kernel), offsetof(KsStep, global),
                                      offsetof(KsStep, local), END};
-static const gsize experiment_strings[] = {
-    offsetof(KsExperiment, title),         offsetof(KsExperiment, description),
-    offsetof(KsExperiment, source),        offsetof(KsExperiment, saved_source),
-    offsetof(KsExperiment, build_options), offsetof(KsExperiment, prelude),
-    offsetof(KsExperiment, repeat),        offsetof(KsExperiment, operations),
-    offsetof(KsExperiment, tolerance),     offsetof(KsExperiment, native),
-    offsetof(KsExperiment, requirement),   END};
+static const gsize experiment_strings[] = {offsetof(KsExperiment, title),
+                                           offsetof(KsExperiment, description),
+                                           offsetof(KsExperiment, source),
+                                           offsetof(KsExperiment, saved_source),
+                                           offsetof(KsExperiment, build_options),
+                                           offsetof(KsExperiment, prelude),
+                                           offsetof(KsExperiment, repeat),
+                                           offsetof(KsExperiment, operations),
+                                           offsetof(KsExperiment, tolerance),
+                                           offsetof(KsExperiment, native),
+                                           offsetof(KsExperiment, requirement),
+                                           offsetof(KsExperiment, reach),
+                                           END};
 
 static void
 set_strings(gpointer object, const gsize *offsets, const char *value)

@@ -112,8 +112,9 @@ typedef struct KsExperiment {
   char *repeat;           /* rounds of all the steps; "" is 1 */
   char *operations;       /* floating-point operations in one round; "" is unknown */
   char *requirement;      /* what must hold of the data, as in "a.width == b.height"; or "" */
-  char *tolerance;        /* for floats, as a share of each value's size; "" is the default */
-  double timeout;         /* seconds for one execution */
+  char *reach;     /* how far from a voxel its value can come from, along x, y and z; or "" */
+  char *tolerance; /* for floats, as a share of each value's size; "" is the default */
+  double timeout;  /* seconds for one execution */
 
   /* KsExperiment, if this is a chain, which has nothing else but its scan; see ks-chain.h. */
   GPtrArray *links;

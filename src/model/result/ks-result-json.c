@@ -106,6 +106,8 @@ ks_timing_to_json(const KsTiming *timing)
   json_object_set_new(object, "upload", ks_samples_to_json(&timing->upload));
   json_object_set_new(object, "launch", ks_samples_to_json(&timing->launch));
   json_object_set_new(object, "download", ks_samples_to_json(&timing->download));
+  json_object_set_new(object, "slabs", json_integer(timing->n_slabs));
+  json_object_set_new(object, "in_turn", ks_samples_to_json(&timing->in_turn));
   json_object_set_new(object, "unpinned", ks_samples_to_json(&timing->unpinned));
   json_object_set_new(object, "first_run", first_run_to_json(timing));
   /* A stopped baseline's lower bound depends on it. */

@@ -225,6 +225,8 @@ read_timing(Reader *reader, const json_t *object)
   read_samples(reader, object, "upload", &timing->upload);
   read_samples(reader, object, "launch", &timing->launch);
   read_samples(reader, object, "download", &timing->download);
+  read_samples(reader, object, "in_turn", &timing->in_turn);
+  timing->n_slabs = as_count(reader, find(object, "slabs"), "slabs", G_MAXINT);
   read_samples(reader, object, "unpinned", &timing->unpinned);
   expect(reader, timing->state != KS_TIMING_DONE || timing->total.median > 0, "total");
   read_first_run(reader, find(object, "first_run"), timing);

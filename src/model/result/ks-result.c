@@ -73,6 +73,8 @@ ks_timing_new(KsDevice *device, guint threads)
   timing->launch.values = values_new();
   timing->download.values = values_new();
   timing->unpinned.values = values_new();
+  timing->in_turn.values = values_new();
+  timing->overlapped.values = values_new();
   timing->longest_launch.values = values_new();
   timing->steps = g_ptr_array_new_with_free_func(step_free);
   timing->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
@@ -111,6 +113,8 @@ timing_clear(gpointer data)
   g_array_unref(timing->launch.values);
   g_array_unref(timing->download.values);
   g_array_unref(timing->unpinned.values);
+  g_array_unref(timing->in_turn.values);
+  g_array_unref(timing->overlapped.values);
   g_array_unref(timing->longest_launch.values);
   g_ptr_array_unref(timing->steps);
   g_ptr_array_unref(timing->comparisons);
@@ -120,6 +124,20 @@ void
 ks_timing_unref(KsTiming *timing)
 {
   g_atomic_rc_box_release_full(timing, timing_clear);
+}
+
+void
+ks_timing_settle_overlap(KsTiming *timing, guint n_slabs)
+{
+  KsSamples none = timing->in_turn;
+
+  if (n_slabs == 0 ||
+      !(timing->overlapped.median > 0 && timing->overlapped.median < timing->total.median))
+    return;
+  timing->n_slabs = n_slabs;
+  timing->in_turn = timing->total;
+  timing->total = timing->overlapped;
+  timing->overlapped = none;
 }
 
 double

@@ -53,6 +53,9 @@ typedef struct {
   KsSamples kernel;                   /* "Kernel": event time */
   KsSamples total;                    /* "With transfers": wall time, the headline */
   KsSamples upload, launch, download; /* the parts of `total`; a CPU has no transfers */
+  guint n_slabs;                      /* if those overlap in `total`; otherwise 0 */
+  KsSamples in_turn;                  /* and then what `total` is if they do not */
+  KsSamples overlapped;               /* until ks_timing_settle_overlap() */
   KsSamples unpinned;                 /* `total` from ordinary memory; none for a CPU */
   KsSamples longest_launch;           /* of any step in any round, for the watchdog; not saved */
   double first_run;                   /* "First run": the sum of the next four, taken once */
@@ -65,6 +68,9 @@ typedef struct {
   GPtrArray *comparisons;    /* KsComparison; baselines only */
   gboolean is_reference;     /* an unedited example's native version, which no baseline overrules */
 } KsTiming;
+
+/* Makes the overlapped samples the headline, if they are the faster. */
+void ks_timing_settle_overlap(KsTiming *timing, guint n_slabs);
 
 typedef struct {
   char *name;

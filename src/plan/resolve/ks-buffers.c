@@ -359,8 +359,10 @@ resolve_buffer(const KsPlanField *site)
   KsPlanBuffer *buffer = ks_plan_find_buffer(site->planner->plan, site->name);
   const KsDevice *device = site->planner->device;
 
-  if (!find_size(site, buffer, ks_experiment_find_buffer(site->planner->experiment, site->name)) ||
-      !ks_plan_field_slice(site, buffer))
+  if (!find_size(site, buffer, ks_experiment_find_buffer(site->planner->experiment, site->name)))
+    return FALSE;
+  ks_planner_cut_to_slab(site->planner, buffer);
+  if (!ks_plan_field_slice(site, buffer))
     return FALSE;
 
   g_autofree char *extent = ks_shape_to_string(&buffer->extent);

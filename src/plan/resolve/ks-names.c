@@ -33,8 +33,14 @@ evaluate_parameter(const KsPlanField *site)
   KsSetting *parameter = ks_settings_find(site->planner->experiment->parameters, site->name);
   KsPlanField own = *site;
   double values[3] = {0};
+  const double *known = site->planner->whole != NULL
+                            ? g_hash_table_lookup(site->planner->whole->parameters, site->name)
+                            : NULL;
 
-  for (guint axis = 0; axis < 3; axis++) {
+  /* A level or a noise is that of all the data. */
+  if (known != NULL)
+    memcpy(values, known, sizeof values);
+  for (guint axis = 0; known == NULL && axis < 3; axis++) {
     own.along = KS_AXIS_X + axis;
     values[axis] = values[0];
     if ((axis == 0 || site->planner->saw_length) &&

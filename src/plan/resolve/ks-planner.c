@@ -319,15 +319,17 @@ check_memory(KsPlanner *planner)
 }
 
 KsPlan *
-ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs,
-            const KsDevice *device)
+ks_planner_run(KsPlanner planner, KsProgram *program)
 {
+  const KsExperiment *experiment = planner.experiment;
   g_autoptr(GHashTable) progress = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   KsPlan *plan = g_new(KsPlan, 1);
-  g_autoptr(KsDevice) limits = ks_device_copy_for(device, program->language);
-  KsPlanner planner = {experiment, inputs, limits, plan, .progress = progress};
+  g_autoptr(KsDevice) limits = ks_device_copy_for(planner.device, program->language);
   double ignored;
 
+  planner.device = limits;
+  planner.plan = plan;
+  planner.progress = progress;
   *plan = (KsPlan){.program = ks_program_ref(program),
                    .buffers = g_ptr_array_new_with_free_func(buffer_free),
                    .steps = g_ptr_array_new_with_free_func(step_free),
@@ -366,5 +368,13 @@ ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs
   ks_planner_resolve_rounds(&planner);
   ks_planner_resolve_workload(&planner);
   ks_planner_resolve_sliders(&planner);
+  ks_planner_resolve_reach(&planner);
   return plan;
+}
+
+KsPlan *
+ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs,
+            const KsDevice *device)
+{
+  return ks_planner_run((KsPlanner){experiment, inputs, device}, program);
 }

@@ -135,7 +135,13 @@ typedef struct {
   guint repeat;
   double tolerance;
   KsWorkload workload;
+  gsize planes, reach; /* along the lead's slowest axis; zeros if it cannot be cut into slabs */
 } KsPlan;
+
+/* The plan for `thickness` of the planes of `whole`, with the same parameters. Its buffers are not
+ * to be filled. NULL if they do not all shrink in step, or it has errors. */
+KsPlan *ks_plan_new_slab(const KsPlan *whole, gsize thickness, const KsExperiment *experiment,
+                         KsInputs *inputs, const KsDevice *device);
 
 /* `program` must have been built. The plan keeps what it needs of all four. */
 KsPlan *ks_plan_new(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs,

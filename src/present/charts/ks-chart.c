@@ -199,7 +199,13 @@ draw_split(const Chart *chart, double top)
     double length =
         part->share > 0 ? MIN_LENGTH + part->share * (chart->width - KS_N_PARTS * MIN_LENGTH) : 0;
 
-    ks_canvas_fill(&chart->canvas, inks[i], x, top, length, STRIP_HEIGHT);
+    /* Each in a track of its own: the upload begins the time, and the download ends it. */
+    if (chart->figures->overlaps)
+      ks_canvas_fill(&chart->canvas, inks[i], i * (chart->width - length) / 2,
+                     top + i * (STRIP_HEIGHT + 1.0) / KS_N_PARTS, length,
+                     (STRIP_HEIGHT - 2.0) / KS_N_PARTS);
+    else
+      ks_canvas_fill(&chart->canvas, inks[i], x, top, length, STRIP_HEIGHT);
     draw_key(chart, inks[i], i * third, top + STRIP_HEIGHT + 8, third, part->title, part->text);
     x += length;
   }

@@ -72,9 +72,15 @@ add_split(KsFigures *self, const KsTiming *device)
 
   if (ks_timing_is_cpu(device) || sum == 0)
     return;
-  self->split_title = g_strdup_printf(_("Where the time goes on %s"), self->names[0]);
+  self->overlaps = device->n_slabs > 0;
+  if (self->overlaps)
+    sum = device->total.median;
+  self->split_title = self->overlaps
+                          ? g_strdup_printf(_("Where the time goes on %s, overlapped in %u slabs"),
+                                            self->names[0], device->n_slabs)
+                          : g_strdup_printf(_("Where the time goes on %s"), self->names[0]);
   for (int i = 0; i < KS_N_PARTS; i++)
-    self->parts[i] = make_part(titles[i], times[i], times[i] / sum);
+    self->parts[i] = make_part(titles[i], times[i], MIN(times[i] / sum, 1));
 }
 
 static void

@@ -32,6 +32,7 @@ typedef struct {
   KsFigure figures[KS_N_FIGURES]; /* the headline first */
   char *split_title;              /* NULL for a device with no transfers */
   KsPart parts[KS_N_PARTS];
+  gboolean overlaps; /* their shares of the whole time then add up to more than 1 */
   char *steps_title; /* NULL unless there are several */
   KsPart *steps;     /* their titles belong to the result */
   guint n_steps;

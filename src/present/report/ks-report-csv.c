@@ -44,6 +44,7 @@ append_timing(const Rows *rows)
   append_samples(rows, "upload", "", &timing->upload);
   append_samples(rows, "launch", "", &timing->launch);
   append_samples(rows, "download", "", &timing->download);
+  append_samples(rows, "in_turn", "", &timing->in_turn);
   append_samples(rows, "unpinned", "", &timing->unpinned);
   if (timing->first_run > 0)
     append_row(rows, "first_run", "", 1, timing->first_run);

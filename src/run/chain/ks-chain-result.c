@@ -150,11 +150,12 @@ warn_of_detours(KsResult *result, const KsLinks *links, guint last)
       g_string_append_printf(numbers, "%s%u", numbers->len > 0 ? ", " : "", i + 1);
   }
   if (numbers->len > 0)
-    ks_result_add_notice(result, KS_SEVERITY_WARNING, "by-host",
-                         _("Filters that get their input through the computer’s memory: %s. That "
-                           "is so between OpenCL and CUDA, and where the device cannot convert the "
-                           "data. The copies are in the time."),
-                         numbers->str);
+    ks_result_add_notice(
+        result, KS_SEVERITY_WARNING, "by-host",
+        _("Filters that get their input through the computer’s memory: %s. That "
+          "is so between OpenCL and CUDA, and where the device cannot convert or hold the "
+          "data. The copies are in the time."),
+        numbers->str);
 }
 
 KsResult *

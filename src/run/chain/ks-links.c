@@ -308,6 +308,10 @@ connect_link(KsLinks *self, guint index, KsPrepared *taker, GError **error)
   if (giver == NULL || !giver->is_loaded || ks_link_find_fed(taker->request.experiment) == NULL)
     return TRUE;
 
+  run->goes_by_host = giver->prepared->slabs != NULL || taker->slabs != NULL;
+  if (run->goes_by_host)
+    return TRUE;
+
   hand_over.giver = giver->prepared;
   hand_over.giver_run = giver->device_run;
   hand_over.given = giver->output_index;

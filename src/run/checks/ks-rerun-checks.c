@@ -438,6 +438,8 @@ ks_rerun_checks(KsPrepared *prepared, KsDeviceRun *device_run)
 
   g_debug("run: looking for mistakes");
   ks_prepared_report(_("Looking for mistakes"), 1, prepared);
+  if (prepared->slabs != NULL)
+    g_clear_pointer(&device_run, ks_device_run_unref);
   if (device_run != NULL && repeats(&search, NO_ZONE, search.first->after))
     check_reads(&search);
   if (device_run != NULL && !search.out_of_time && !uses_atomics(plan))

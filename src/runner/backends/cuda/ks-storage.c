@@ -67,10 +67,10 @@ ks_storage_read(KsDeviceMemory *buffer, gsize offset, gsize bytes, gpointer host
 }
 
 KsDriverStatus
-ks_storage_copy(KsDeviceMemory *to, KsDeviceMemory *from, gsize bytes)
+ks_storage_copy(KsDeviceMemory *to, KsDeviceMemory *from, gsize from_offset, gsize bytes)
 {
   to->whole->version++;
-  return ks_cu.MemcpyDtoDAsync(to->start, from->start, bytes, ks_cu.stream);
+  return ks_cu.MemcpyDtoDAsync(to->start, from->start + from_offset, bytes, ks_cu.stream);
 }
 
 KsDriverStatus

@@ -24,7 +24,8 @@ KsDriverStatus ks_storage_write(KsDeviceMemory *buffer, gsize offset, gsize byte
                                 gconstpointer host, gboolean waits);
 KsDriverStatus ks_storage_read(KsDeviceMemory *buffer, gsize offset, gsize bytes, gpointer host,
                                gboolean waits);
-KsDriverStatus ks_storage_copy(KsDeviceMemory *to, KsDeviceMemory *from, gsize bytes);
+KsDriverStatus ks_storage_copy(KsDeviceMemory *to, KsDeviceMemory *from, gsize from_offset,
+                               gsize bytes);
 KsDriverStatus ks_storage_fill_zeros(KsDeviceMemory *buffer, gsize bytes);
 
 KsDeviceMemory *ks_storage_new(KsCuPointer start, gsize bytes);

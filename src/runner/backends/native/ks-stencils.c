@@ -2,6 +2,10 @@
 #include "runner/backends/native/ks-native.h"
 
 #include <math.h>
+#include <omp.h>
+
+/* Steps in time for each pass over the memory. */
+#define MOMENTS 8
 
 typedef struct {
   const float *up, *row, *down;
@@ -69,28 +73,61 @@ heat_row(Rows rows, float *out, int last, float rate)
   out[last] = heat_at(&rows, MAX(last - 1, 0), last, last, rate);
 }
 
+/* Of the three that a band keeps for each moment between the first and the last. */
+static float *
+kept_row(const KsNativeArray *plate, float *kept, int moment, int y)
+{
+  return kept +
+         (gsize)(3 * (moment - 1) + CLAMP(y, 0, plate->height - 1) % 3) * (plate->width + KS_LANES);
+}
+
+/* Takes rows `top` to `bottom` through several steps in time, each a row behind the one before, so
+ * that they stay in the cache. As in the kernel, it repeats some of its neighbours' work. */
+static void
+heat_band(const KsNativeArray *now, float *next, float *kept, int z, int top, int bottom,
+          int moments, float rate)
+{
+  for (int front = top - moments + 1; front < bottom + moments - 1; front++) {
+    for (int moment = 1; moment <= moments; moment++) {
+      int y = front - moment + 1, margin = moments - moment;
+
+      if (y < MAX(top - margin, 0) || y >= MIN(bottom + margin, now->height))
+        continue;
+
+      Rows rows = rows_at(now, y, z);
+      float *out =
+          moment < moments ? kept_row(now, kept, moment, y) : next + (rows.row - now->data);
+      if (moment > 1)
+        rows = (Rows){kept_row(now, kept, moment - 1, y - 1), kept_row(now, kept, moment - 1, y),
+                      kept_row(now, kept, moment - 1, y + 1)};
+      heat_row(rows, out, now->width - 1, rate);
+    }
+  }
+}
+
 static gboolean
 run_heat(KsNativeJob *job)
 {
   float *sides[] = {job->out.data, ks_native_scratch(job, job->in->count, sizeof(float))};
+  int rounds = (int)job->values[1];
 
   if (job->out.count != job->in->count)
     return FALSE;
 #pragma omp parallel
   {
     KsNativeArray now = job->in[0];
+    g_autofree float *kept = g_new(float, (gsize)3 * MOMENTS * (now.width + KS_LANES));
+    int band = MAX((now.height - 1) / omp_get_num_threads() + 1, 2 * MOMENTS);
 
-    /* A thread keeps the same rows in every round, and so keeps them in its cache. */
-    for (int remaining = (int)job->values[1] - 1; remaining >= 0; remaining--) {
-      float *next = sides[remaining % 2];
+    /* A thread keeps the same rows in every pass, and so keeps them in its cache. */
+    for (int done = 0; done < rounds; done += MOMENTS) {
+      float *next = sides[(rounds - done - 1) / MOMENTS % 2];
 
 #pragma omp for collapse(2) schedule(static)
       for (int z = 0; z < now.depth; z++) {
-        for (int y = 0; y < now.height; y++) {
-          Rows rows = rows_at(&now, y, z);
-
-          heat_row(rows, next + (rows.row - now.data), now.width - 1, (float)job->values[0]);
-        }
+        for (int top = 0; top < now.height; top += band)
+          heat_band(&now, next, kept, z, top, MIN(top + band, now.height),
+                    MIN(MOMENTS, rounds - done), (float)job->values[0]);
       }
       now.data = next;
     }

@@ -1,4 +1,4 @@
-/* Private to the OpenCL back end: the worker's one device and queue, and the selected program. */
+/* Private to the OpenCL back end: the worker's one device, and the selected queue and program. */
 #pragma once
 
 #include "runner/backends/opencl/loader/ks-cl.h"

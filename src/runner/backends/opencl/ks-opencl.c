@@ -114,10 +114,10 @@ read_buffer(KsDeviceMemory *buffer, gsize offset, gsize bytes, gpointer host, gb
 }
 
 static cl_int
-copy_buffer(KsDeviceMemory *to, KsDeviceMemory *from, gsize bytes)
+copy_buffer(KsDeviceMemory *to, KsDeviceMemory *from, gsize from_offset, gsize bytes)
 {
-  return ks_cl.EnqueueCopyBuffer(ks_context.queue, (cl_mem)from, (cl_mem)to, 0, 0, bytes, 0, NULL,
-                                 NULL);
+  return ks_cl.EnqueueCopyBuffer(ks_context.queue, (cl_mem)from, (cl_mem)to, from_offset, 0, bytes,
+                                 0, NULL, NULL);
 }
 
 static cl_int
@@ -246,6 +246,35 @@ release_event(KsEvent *event)
   ks_cl.ReleaseEvent((cl_event)event);
 }
 
+static cl_int
+select_queue(KsQueue wanted)
+{
+  static cl_command_queue queues[KS_N_QUEUES];
+  cl_int status = CL_SUCCESS;
+
+  if (queues[KS_QUEUE_MAIN] == NULL)
+    queues[KS_QUEUE_MAIN] = ks_context.queue;
+  if (queues[wanted] == NULL)
+    queues[wanted] = ks_cl.CreateCommandQueue(ks_context.handle, ks_context.device, 0, &status);
+  if (status == CL_SUCCESS)
+    ks_context.queue = queues[wanted];
+  return status;
+}
+
+static cl_int
+mark(KsEvent **event)
+{
+  cl_int status = ks_cl.EnqueueMarkerWithWaitList(ks_context.queue, 0, NULL, (cl_event *)event);
+
+  return status == CL_SUCCESS ? ks_cl.Flush(ks_context.queue) : status;
+}
+
+static cl_int
+await(KsEvent *event)
+{
+  return ks_cl.EnqueueBarrierWithWaitList(ks_context.queue, 1, &(cl_event){(cl_event)event}, NULL);
+}
+
 static KsGate *
 close_gate(void)
 {
@@ -316,6 +345,10 @@ const KsBackend ks_opencl_backend = {
     .launch = launch,
     .read_stamps = read_stamps,
     .release_event = release_event,
+
+    .select_queue = select_queue,
+    .mark = mark,
+    .await = await,
 
     .close_gate = close_gate,
     .open_gate = open_gate,

@@ -18,7 +18,8 @@
   X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) \
   X(EnqueueReadImage) X(EnqueueWriteImage) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) \
   X(EnqueueCopyBufferToImage) X(EnqueueCopyImageToBuffer) \
-  X(EnqueueNDRangeKernel) X(Flush) X(Finish) \
+  X(EnqueueNDRangeKernel) X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) \
+  X(Flush) X(Finish) \
   X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent) \
   X(CreateUserEvent) X(SetUserEventStatus) X(SetEventCallback)
 /* clang-format on */

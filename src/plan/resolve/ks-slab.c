@@ -1,0 +1,68 @@
+/* Whether the data can go through the steps in slabs, and the plan for one of them. */
+#include "plan/ks-plan-private.h"
+
+#include <math.h>
+
+/* Each is only read or only written, and none of those that cross the bus is a mere table. */
+static gboolean
+can_be_cut(const KsPlan *plan)
+{
+  ks_foreach (KsPlanStep, step, plan->steps) {
+    if (step->when != KS_WHEN_EACH_ROUND)
+      return FALSE;
+  }
+  ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
+    if (!buffer->sized || buffer->param->kind != KS_PARAM_BUFFER || buffer->takes != NULL ||
+        (!buffer->read_only && buffer->fill != KS_FILL_ZEROS) ||
+        buffer->bytes % plan->lead->extent.size[0] != 0)
+      return FALSE;
+  }
+  return plan->repeat == 1 && plan->slices == 1 && plan->program->language == KS_LANGUAGE_OPENCL;
+}
+
+void
+ks_planner_resolve_reach(KsPlanner *planner)
+{
+  KsPlanField site = {planner, KS_PLACE_EXPERIMENT, 0, ""};
+  KsPlan *plan = planner->plan;
+  double reach[3];
+
+  if (ks_text_is_blank(planner->experiment->reach) || plan->lead == NULL || !plan->lead->sized)
+    return;
+
+  guint count = ks_plan_field_evaluate(&site, planner->experiment->reach, reach, 3);
+  double slowest = count > 0 ? ceil(reach[MIN(count, plan->lead->extent.n_axes) - 1]) : -1;
+  if (slowest >= 0 && slowest < (double)plan->lead->extent.size[0] && can_be_cut(plan)) {
+    plan->planes = plan->lead->extent.size[0];
+    plan->reach = (gsize)slowest;
+  }
+}
+
+/* The others take their sizes from these. */
+void
+ks_planner_cut_to_slab(const KsPlanner *planner, KsPlanBuffer *buffer)
+{
+  if (planner->whole != NULL && buffer->read_only &&
+      buffer->extent.size[0] == planner->whole->planes &&
+      buffer->shape.size[0] == planner->whole->planes)
+    buffer->extent.size[0] = buffer->shape.size[0] = planner->thickness;
+}
+
+KsPlan *
+ks_plan_new_slab(const KsPlan *whole, gsize thickness, const KsExperiment *experiment,
+                 KsInputs *inputs, const KsDevice *device)
+{
+  g_autoptr(KsPlan) plan = ks_planner_run(
+      (KsPlanner){experiment, inputs, device, .whole = whole, .thickness = thickness},
+      whole->program);
+
+  if (!ks_plan_check(plan, NULL))
+    return NULL;
+  for (guint i = 0; i < plan->buffers->len; i++) {
+    const KsPlanBuffer *own = plan->buffers->pdata[i], *all = whole->buffers->pdata[i];
+
+    if (own->bytes != all->bytes / whole->planes * thickness)
+      return NULL;
+  }
+  return g_steal_pointer(&plan);
+}
