@@ -2,6 +2,8 @@ openmp_dep = dependency('openmp', language: 'c')
 
 # A baseline is optimised in every kind of build. The tuning makes the compiler use gathers.
 native_args = ['-O3', '-fno-math-errno', '-ffp-contract=fast']
+# GCC would merge two turns of a loop around a vector loop, and then gather what lies in a row.
+native_args += cc.get_supported_arguments('-fno-loop-unroll-and-jam')
 if host_machine.cpu_family() == 'x86_64'
   native_args += ['-mtune=skylake-avx512', '-mprefer-vector-width=512']
 endif
