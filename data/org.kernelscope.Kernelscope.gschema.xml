@@ -21,6 +21,10 @@
       <default>true</default>
       <summary>Whether pictures of the data go into reports, saved results, the history and the full-screen view</summary>
     </key>
+    <key name="python" type="s">
+      <default>''</default>
+      <summary>The Python program or environment for the user's scripts; empty for the one on the PATH</summary>
+    </key>
     <key name="style" type="s">
       <choices>
         <choice value="system"/>

@@ -96,6 +96,7 @@
     <file>results/ks-result-diff-view.ui</file>
     <file>results/ks-result-view.ui</file>
     <file>results/ks-results-page.ui</file>
+    <file>results/ks-script-dialog.ui</file>
     <file>results/table-window.ui</file>
 
   </gresource>

@@ -5,6 +5,7 @@
 #include "app/ks-notify.h"
 #include "app/ks-window-private.h"
 #include "app/results/ks-saving.h"
+#include "app/results/ks-script-dialog.h"
 #include "app/viewer/ks-viewer-window.h"
 #include "model/result/ks-verdict.h"
 #include "present/ks-verdict-text.h"
@@ -40,6 +41,7 @@ ks_window_update_run(KsWindow *self)
 
   ks_window_enable(self, "run", can_run && !busy);
   ks_window_enable(self, "time", can_run && !busy);
+  ks_window_enable(self, "compare-script", can_run && !busy);
   gtk_widget_set_visible(self->time_button, whole != NULL);
   ks_window_enable(self, "cancel", busy);
   ks_window_enable(self, "skip", ks_run_controller_can_skip(run));
@@ -144,6 +146,21 @@ activate_time(GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+on_script_chosen(KsWindow *self, KsScript *script)
+{
+  self->run_asked = ks_now();
+  ks_run_controller_compare(self->workspace->run, script);
+  adw_view_stack_set_visible_child_name(self->pages, "results");
+}
+
+static void
+activate_compare(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ks_listen(ks_script_dialog_present(self, KS_WINDOW(self)->workspace), "chosen", on_script_chosen,
+            self);
+}
+
+static void
 activate_cancel(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   ks_run_controller_cancel(KS_WINDOW(self)->workspace->run);
@@ -160,6 +177,7 @@ ks_window_init_run(KsWindow *self)
 {
   static const GActionEntry actions[] = {{"run", activate_run},
                                          {"time", activate_time},
+                                         {"compare-script", activate_compare},
                                          {"cancel", activate_cancel},
                                          {"skip", activate_skip}};
   KsRunController *run = self->workspace->run;

@@ -5,6 +5,7 @@
 #include "present/charts/ks-figures.h"
 #include "present/ks-bottleneck.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 #include "run/ks-timing-names.h"
 
@@ -84,6 +85,18 @@ print_comparisons(GPtrArray *comparisons, gboolean with_reference)
 }
 
 static void
+print_script(const KsScriptTiming *script)
+{
+  if (script->software != NULL && script->state == KS_TIMING_DONE) {
+    ks_cli_print("\n%s (%s)\n", _("Your script"), script->software);
+    print_samples(_("Whole run"), &script->total);
+    print_comparisons(script->comparisons, FALSE);
+  }
+  if (script->printed != NULL && *script->printed != '\0')
+    ks_cli_print("\n%s\n%s\n", _("Printed by your script"), script->printed);
+}
+
+static void
 print_limit(const KsResult *result)
 {
   g_autoptr(KsBottleneck) bottleneck = ks_bottleneck_new(result);
@@ -136,10 +149,13 @@ void
 ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
 {
   g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
+  g_autofree char *second = ks_script_dup_sentence(result);
   g_auto(GStrv) remarks = ks_verdict_dup_remarks(verdict);
 
   print_printed(result);
   ks_cli_print("%s\n", sentence);
+  if (second != NULL)
+    ks_cli_print("%s\n", second);
   for (char **remark = remarks; *remark != NULL; remark++)
     ks_cli_print("%s\n", *remark);
   print_limit(result);
@@ -149,6 +165,8 @@ ks_cli_print_result(const KsResult *result, const KsVerdict *verdict)
     print_timing(baseline, ks_result_get_language(result));
     print_comparisons(baseline->comparisons, FALSE);
   }
+  if (result->script != NULL)
+    print_script(result->script);
 
   print_setup(result);
 }

@@ -2,18 +2,21 @@
 #include "base/ks-file.h"
 #include "cli/ks-cli-report.h"
 #include "cli/ks-cli-request.h"
+#include "cli/ks-cli-script.h"
 #include "cli/ks-cli-share.h"
 #include "formats/ks-data-save.h"
 #include "model/experiment/ks-experiment-save.h"
 #include "model/result/ks-result-json.h"
 #include "present/charts/ks-chart.h"
 #include "present/ks-result-document.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 #include "run/chain/ks-chain-result.h"
 
 typedef struct {
   KsCliRequest request;
   KsSharing sharing;
+  KsCliScript script;
   gboolean once;
   char *chart, *widened_path;
   char *experiment_path; /* to save to */
@@ -24,6 +27,7 @@ command_clear(Command *command)
 {
   ks_cli_request_clear(&command->request);
   ks_sharing_clear(&command->sharing);
+  ks_cli_script_clear(&command->script);
   g_free(command->chart);
   g_free(command->widened_path);
   g_free(command->experiment_path);
@@ -58,6 +62,7 @@ parse(Command *command, GStrv *argv, GError **error)
        N_("Save the result, to open in the window on any computer"), "FILE.ksresult"},
       {"save-vectorised", 0, 0, G_OPTION_ARG_FILENAME, &command->widened_path,
        N_("Save the kernel as it was rewritten for the CPU"), "FILE.cl"},
+      KS_SCRIPT_ENTRIES(&command->script),
       KS_PREVIEW_ENTRIES(&command->sharing),
       ks_targets_force_entry(&command->request.targets),
       G_OPTION_ENTRY_NULL,
@@ -68,6 +73,7 @@ parse(Command *command, GStrv *argv, GError **error)
              _("Runs a kernel on a device, checks it against the CPU, and times both."), own,
              error) &&
          check_once(command, error) &&
+         ks_cli_script_check(&command->script, command->once, error) &&
          (command->experiment_path == NULL ||
           ks_experiment_check_path(command->experiment_path, error)) &&
          ks_sharing_check(&command->sharing, error) &&
@@ -198,6 +204,22 @@ choose_route(Command *command)
     run->device = ks_device_get_plain(run->device);
 }
 
+/* `difference` is the sentence on the kernel's own outputs, if they differ. */
+static KsExit
+conclude(const KsResult *result, const char *difference)
+{
+  KsOutcome script = result->script != NULL ? ks_script_get_outcome(result) : KS_OUTCOME_EVEN;
+  g_autofree char *second = ks_script_dup_sentence(result);
+
+  if (difference != NULL)
+    ks_cli_warn(difference);
+  if (script == KS_OUTCOME_DIFFERENT || script == KS_OUTCOME_ALONE)
+    ks_cli_warn(second);
+  if (difference != NULL || script == KS_OUTCOME_DIFFERENT)
+    return KS_EXIT_DIFFERENT;
+  return script == KS_OUTCOME_ALONE ? KS_EXIT_FAILED : KS_EXIT_DONE;
+}
+
 KsExit
 ks_cli_run(GStrv *argv)
 {
@@ -209,6 +231,8 @@ ks_cli_run(GStrv *argv)
 
   list_targets(&command);
   choose_route(&command);
+  if (!ks_cli_script_prepare(&command.script, &command.request, &error))
+    return ks_cli_request_fail(error);
   command.request.run.purpose = command.once ? KS_PURPOSE_EXECUTE : KS_PURPOSE_TIME;
   g_autoptr(KsResult) result = ks_run(&command.request.run, NULL, &error);
   if (result == NULL)
@@ -221,8 +245,5 @@ ks_cli_run(GStrv *argv)
   gboolean shared = ks_sharing_write(&command.sharing, result);
   if (!save_files(&command, result) || !shared)
     return KS_EXIT_FAILED;
-  if (difference == NULL)
-    return KS_EXIT_DONE;
-  ks_cli_warn(difference);
-  return KS_EXIT_DIFFERENT;
+  return conclude(result, difference);
 }

@@ -16,6 +16,7 @@ cli_sources = files(
   'ks-cli-report.c',
   'ks-cli-request.c',
   'ks-cli-run.c',
+  'ks-cli-script.c',
   'ks-cli-share.c',
   'ks-cli-steps.c',
   'ks-cli-sweep.c',

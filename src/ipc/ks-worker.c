@@ -126,24 +126,24 @@ change_environment(const char *const *changes)
   return variables;
 }
 
-static KsWorker *
-start(const char *name, const char *const *environment, GError **error)
+KsWorker *
+ks_worker_new_program(const char *const *command, const char *const *environment, GError **error)
 {
-  g_autofree char *folder = ks_path_get(KS_PATH_WORKER);
-  g_autofree char *program = g_build_filename(folder, name, NULL);
   g_auto(GStrv) variables = change_environment(environment);
-  g_autoptr(GError) cause = NULL;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_autofree char *name = g_path_get_basename(command[0]);
 
   /* Only named here: see ks_channel_get_scratch(). */
   g_autofree char *uuid = g_uuid_string_random();
   g_autofree char *scratch =
       g_strconcat(g_get_tmp_dir(), G_DIR_SEPARATOR_S "kernelscope-", uuid, NULL);
-  KsProcess *process =
-      ks_process_start((const char *[]){program, scratch, NULL}, variables, &cause);
+  g_strv_builder_addv(builder, (const char **)command);
+  g_strv_builder_add(builder, scratch);
+
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  KsProcess *process = ks_process_start((const char *const *)words, variables, error);
   if (process == NULL)
-    return ks_fail_null(error, KS_ERROR_FAILED,
-                        _("The helper process did not start: %s. Install Kernelscope again."),
-                        cause->message);
+    return NULL;
 
   KsWorker *worker = g_new0(KsWorker, 1);
 
@@ -161,6 +161,21 @@ start(const char *name, const char *const *environment, GError **error)
 
   g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(worker->context);
   ks_process_wait_async(process, worker->giving_up, on_exited, worker);
+  return worker;
+}
+
+static KsWorker *
+start(const char *name, const char *const *environment, GError **error)
+{
+  g_autofree char *folder = ks_path_get(KS_PATH_WORKER);
+  g_autofree char *program = g_build_filename(folder, name, NULL);
+  g_autoptr(GError) cause = NULL;
+  KsWorker *worker = ks_worker_new_program((const char *[]){program, NULL}, environment, &cause);
+
+  if (worker == NULL)
+    return ks_fail_null(error, KS_ERROR_FAILED,
+                        _("The helper process did not start: %s. Install Kernelscope again."),
+                        cause->message);
   return worker;
 }
 

@@ -44,6 +44,10 @@ KsWorker *ks_worker_new(const char *host, const char *const *environment, GError
 /* The kind that answers "load" and "save", and nothing else. */
 KsWorker *ks_worker_new_decoder(GError **error);
 
+/* Any program that answers likewise. The name of its scratch folder follows `command`. */
+KsWorker *ks_worker_new_program(const char *const *command, const char *const *environment,
+                                GError **error);
+
 /* Kills the process, and waits briefly so that it has let go of its device. */
 void ks_worker_free(KsWorker *worker);
 

@@ -4,6 +4,7 @@
 #include "model/result/ks-result-json.h"
 #include "model/result/ks-verdict.h"
 #include "present/ks-bottleneck.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 
 static json_t *
@@ -33,6 +34,17 @@ verdict_to_json(const KsResult *result)
   return object;
 }
 
+static void
+add_script_verdict(json_t *script, const KsResult *result)
+{
+  g_autofree char *sentence = ks_script_dup_sentence(result);
+
+  json_object_set_new(script, "outcome",
+                      json_string(ks_outcome_key(ks_script_get_outcome(result))));
+  json_object_set_new(script, "sentence", ks_json_text(sentence));
+  json_object_set_new(script, "speedup", ks_json_known(ks_script_get_speedup(result)));
+}
+
 json_t *
 ks_result_document_new(KsResult *result)
 {
@@ -45,5 +57,7 @@ ks_result_document_new(KsResult *result)
 
   json_object_update_new(document, ks_result_to_json(result));
   json_object_set_new(document, "peaks", ks_peaks_to_json(&bottleneck->peaks));
+  if (result->script != NULL)
+    add_script_verdict(json_object_get(document, "script"), result);
   return document;
 }

@@ -33,6 +33,27 @@ ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline,
   return g_strdup_printf(rank == KS_OUTCOME_FASTER ? _("%s× faster") : _("%s× slower"), gap);
 }
 
+char *
+ks_timing_describe_lead(const KsTiming *device, const KsSamples *samples, const char *other)
+{
+  KsOutcome rank = ks_samples_rank(&device->total, samples);
+  g_autofree char *gap = format_gap(&device->total, samples), *own = ks_timing_dup_label(device);
+  gboolean faster = rank == KS_OUTCOME_FASTER;
+
+  if (rank == KS_OUTCOME_EVEN && are_far_apart(&device->total, samples))
+    return g_strdup_printf(_("Too noisy to tell from %s"), other);
+  if (rank == KS_OUTCOME_EVEN && ks_timing_is_cpu(device))
+    return g_strdup_printf(_("About as fast on %s as %s"), own, other);
+  if (rank == KS_OUTCOME_EVEN)
+    return g_strdup_printf(_("About as fast as %s, transfers included"), other);
+  if (ks_timing_is_cpu(device))
+    return g_strdup_printf(faster ? _("%s× faster on %s than %s") : _("%s× slower on %s than %s"),
+                           gap, own, other);
+  return g_strdup_printf(faster ? _("%s× faster than %s, transfers included")
+                                : _("%s× slower than %s, transfers included"),
+                         gap, other);
+}
+
 static char *
 compare_speed(const KsTiming *device, const KsVerdict *verdict)
 {
@@ -54,15 +75,11 @@ compare_speed(const KsTiming *device, const KsVerdict *verdict)
     return g_strdup_printf(_("At most %s× faster than %s, transfers included"), gap, other);
   if (verdict->outcome == KS_OUTCOME_EVEN && ks_timing_is_cpu(device))
     return g_strdup_printf(_("About as fast on %s as on %s"), own, other);
-  if (verdict->outcome == KS_OUTCOME_EVEN)
-    return g_strdup_printf(_("About as fast as %s, transfers included"), other);
   if (ks_timing_is_cpu(device))
     return g_strdup_printf(faster ? _("%s× faster on %s than on %s")
                                   : _("%s× slower on %s than on %s"),
                            gap, own, other);
-  return g_strdup_printf(faster ? _("%s× faster than %s, transfers included")
-                                : _("%s× slower than %s, transfers included"),
-                         gap, other);
+  return ks_timing_describe_lead(device, &verdict->baseline->total, other);
 }
 
 static char *

@@ -16,6 +16,9 @@ GStrv ks_verdict_dup_caveats(const KsVerdict *verdict);
 char *ks_samples_describe_rank(const KsSamples *device, const KsSamples *baseline,
                                gboolean is_upper_bound);
 
+/* The same as the start of a sentence, about `other`, which took `samples`. */
+char *ks_timing_describe_lead(const KsTiming *device, const KsSamples *samples, const char *other);
+
 /* The sentence for a result, timed or not, that differs from one of the user's reference files. */
 char *ks_result_describe_missed_reference(const KsResult *result);
 

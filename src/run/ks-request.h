@@ -4,6 +4,7 @@
 #include "model/device/ks-device.h"
 #include "model/result/ks-result.h"
 #include "plan/ks-plan.h"
+#include "run/script/ks-script.h"
 
 typedef enum {
   KS_RUN_PREPARING, /* reading files, building, making data */
@@ -44,4 +45,5 @@ typedef struct {
   gpointer bind_data;
 
   GPtrArray *home_devices; /* this computer's, to time the same work on, if that is another */
+  KsScript *script;        /* for ks_run() to time as well, or NULL */
 } KsRunRequest;

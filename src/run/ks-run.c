@@ -4,6 +4,7 @@
 #include "run/ks-execute.h"
 #include "run/ks-opponents.h"
 #include "run/ks-prepare.h"
+#include "run/script/ks-time-script.h"
 
 static KsResult *
 finish(KsPrepared *given, GError **error)
@@ -12,7 +13,8 @@ finish(KsPrepared *given, GError **error)
 
   if (prepared == NULL || !ks_execute(prepared, error) ||
       !(ks_purpose_is_timed(prepared->request.purpose) ? ks_time_baselines(prepared, error)
-                                                       : ks_check_widened(prepared, error)))
+                                                       : ks_check_widened(prepared, error)) ||
+      !ks_time_script(prepared, error))
     return NULL;
   return ks_result_ref(prepared->result);
 }

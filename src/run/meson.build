@@ -1,3 +1,5 @@
+subdir('script')
+
 run_lib = static_library('ks-run',
   'ks-build.c',
   'ks-device-run.c',
@@ -25,6 +27,12 @@ run_lib = static_library('ks-run',
   'checks/ks-rerun-checks.c',
   'checks/ks-rounding.c',
   'checks/ks-watchdog-forecast.c',
+  'script/ks-python.c',
+  'script/ks-script-values.c',
+  'script/ks-script.c',
+  'script/ks-starting-script.c',
+  'script/ks-time-script.c',
+  caller_resource,
   c_pch: base_pch,
   dependencies: plan_dep,
 )

@@ -23,16 +23,6 @@ ks_sampling_announce(double timeout)
   send_batch(none, 0, timeout);
 }
 
-static double
-share_done(const KsSampling *series, guint count, double elapsed)
-{
-  double in_full = MIN((double)count / series->wanted, elapsed / series->enough);
-  double cut_short =
-      MAX(MIN(count / 3.0, elapsed / series->budget), elapsed / (3 * series->budget));
-
-  return MIN(MAX(MAX(in_full, cut_short), (double)count / series->most), 1);
-}
-
 gboolean
 ks_sampling_run(const KsSampling *full, double timeout, gboolean brief, GError **error)
 {
@@ -50,7 +40,7 @@ ks_sampling_run(const KsSampling *full, double timeout, gboolean brief, GError *
     json_array_append_new(batch, sample);
     if (!series.take(sample, error))
       return FALSE;
-    done = share_done(&series, count, ks_now() - start);
+    done = ks_sampling_get_share_done(&series, count, ks_now() - start);
     if (done == 1 || ks_now() - sent > BATCH_SECONDS) {
       send_batch(batch, series.from + done * (series.to - series.from), timeout);
       sent = ks_now();

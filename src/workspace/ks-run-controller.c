@@ -9,6 +9,8 @@ struct _KsRunController {
   GTask *task; /* NULL if there is no run, or it was cancelled; it has a request once started */
   KsRunStage stage;
   gboolean insists;
+  KsScript *script;  /* the last that was asked for, or NULL */
+  gboolean compares; /* the last run was asked for with it */
 
   /* Of the document, when the last run started. */
   guint revision;
@@ -145,6 +147,7 @@ start(GTask *task)
   request->on_progress = on_progress;
   request->on_device_done = on_device_done;
   request->data = task;
+  request->script = self->compares ? ks_script_ref(self->script) : NULL;
   self->revision = ks_document_get_revision(workspace->document);
   g_clear_pointer(&self->work, ks_saved_state_free);
   self->work = ks_document_dup_state(workspace->document);
@@ -189,7 +192,23 @@ enqueue(KsRunController *self, gboolean insists)
 void
 ks_run_controller_start(KsRunController *self)
 {
+  self->compares = FALSE;
   enqueue(self, FALSE);
+}
+
+void
+ks_run_controller_compare(KsRunController *self, KsScript *script)
+{
+  g_clear_pointer(&self->script, ks_script_unref);
+  self->script = ks_script_ref(script);
+  self->compares = TRUE;
+  enqueue(self, FALSE);
+}
+
+const KsScript *
+ks_run_controller_get_script(KsRunController *self)
+{
+  return self->script;
 }
 
 void
@@ -265,6 +284,7 @@ ks_run_controller_dispose(GObject *object)
   KsRunController *self = KS_RUN_CONTROLLER(object);
 
   abandon(self);
+  g_clear_pointer(&self->script, ks_script_unref);
   g_clear_pointer(&self->work, ks_saved_state_free);
   G_OBJECT_CLASS(ks_run_controller_parent_class)->dispose(object);
 }

@@ -20,7 +20,13 @@ KsRunController *ks_run_controller_new(KsWorkspace *workspace);
  * and once the scan has ended and added files have found their arguments. */
 void ks_run_controller_start(KsRunController *self);
 
-/* The same, after the user has overruled the last run's KS_WATCHDOG_LIKELY. */
+/* The same, and this one run also times the user's script. */
+void ks_run_controller_compare(KsRunController *self, KsScript *script);
+
+/* The last one given to that, or NULL. */
+const KsScript *ks_run_controller_get_script(KsRunController *self);
+
+/* The same as the last, after the user has overruled the last run's KS_WATCHDOG_LIKELY. */
 void ks_run_controller_insist(KsRunController *self);
 
 void ks_run_controller_cancel(KsRunController *self);

@@ -141,5 +141,6 @@ ks_run_request_free(gpointer data)
   g_ptr_array_unref(request->devices);
   g_ptr_array_unref(request->home_devices);
   g_object_unref(request->skip);
+  g_clear_pointer(&request->script, ks_script_unref);
   g_free(request);
 }

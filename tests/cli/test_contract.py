@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -34,6 +35,7 @@ DOCUMENTS = {
     "check": (f"check overrun.cl {ON_DATA}", 1),
     "export": (f"export twice.cl {ON_DATA} --to project", 0),
     "run": (f"run twice.cl {ON_DATA}", 0),
+    "run-script": (f"run twice.cl {ON_DATA} --against twice.py --python {sys.executable}", 0),
     "run-once": (f"run twice.cl {ON_DATA} --once", 0),
     "computers": ("computers --add lab --gpus 1", 0),
     "jobs": ("jobs", 0),
@@ -75,6 +77,7 @@ def run(cli, machine, build_dir, tmp_path):
     machine.add_pocl()
     (machine.vendors / "gpu.icd").write_text(f"{build_dir}/tests/fakes/libpretend-gpu.so\n")
     np.save(tmp_path / "in.npy", np.arange(16, dtype=np.int32))
+    (tmp_path / "twice.py").write_text("def run(in_): return 2 * in_")
     for name, line in SOURCES.items():
         (tmp_path / name).write_text(KERNEL % line)
 

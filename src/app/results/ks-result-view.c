@@ -12,6 +12,7 @@
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 #include "workspace/ks-data-names.h"
 
@@ -20,6 +21,8 @@ struct _KsResultView {
 
   GtkScrolledWindow *scroller;
   GtkLabel *title, *sentence, *method;
+  GtkLabel *script_sentence, *script_printed;
+  GtkWidget *script_prints;
   AdwBin *notes;
   GtkDrawingArea *chart;
   GtkWidget *studies;
@@ -68,6 +71,21 @@ show_standing(KsResultView *self, const KsVerdict *verdict)
 
   ks_widget_set_css_class(self->sentence, "verdict-failed", differs);
   ks_widget_set_css_class(self->sentence, "verdict-withheld", is_withheld);
+}
+
+static void
+show_script(KsResultView *self)
+{
+  const KsScriptTiming *script = self->result->script;
+  KsOutcome outcome = script != NULL ? ks_script_get_outcome(self->result) : KS_OUTCOME_EVEN;
+  g_autofree char *sentence = ks_script_dup_sentence(self->result);
+  g_autofree char *printed =
+      g_strdup(script != NULL && script->printed != NULL ? script->printed : "");
+
+  ks_label_show_text(self->script_sentence, sentence);
+  ks_widget_set_css_class(self->script_sentence, "verdict-withheld", outcome > KS_OUTCOME_EVEN);
+  gtk_label_set_text(self->script_printed, g_strchomp(printed));
+  gtk_widget_set_visible(self->script_prints, *printed != '\0');
 }
 
 static void
@@ -130,6 +148,7 @@ ks_result_view_set_result(KsResultView *self, KsResult *result)
   gtk_label_set_text(self->title, title);
   gtk_label_set_text(self->sentence, sentence);
   show_standing(self, verdict);
+  show_script(self);
   adw_bin_set_child(self->notes, ks_remarks_view_new(verdict));
   show_chart(self);
   /* Studies are of the open experiment, which a saved result need not be. */
@@ -175,6 +194,9 @@ ks_result_view_class_init(KsResultViewClass *klass)
   gtk_widget_class_bind_template_child(widget_class, KsResultView, title);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, sentence);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, method);
+  gtk_widget_class_bind_template_child(widget_class, KsResultView, script_sentence);
+  gtk_widget_class_bind_template_child(widget_class, KsResultView, script_prints);
+  gtk_widget_class_bind_template_child(widget_class, KsResultView, script_printed);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, notes);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, chart);
   gtk_widget_class_bind_template_child(widget_class, KsResultView, studies);

@@ -11,5 +11,6 @@ app_sources += files(
   'ks-result-view.c',
   'ks-results-page.c',
   'ks-saving.c',
+  'ks-script-dialog.c',
   'ks-table-grid.c',
 )

@@ -1,5 +1,7 @@
 #include "model/result/ks-result-json.h"
 
+#include "model/result/ks-script-timing.h"
+
 json_t *
 ks_samples_to_json(const KsSamples *samples)
 {
@@ -131,6 +133,19 @@ baselines_to_json(const KsResult *result)
 }
 
 static json_t *
+script_to_json(const KsScriptTiming *script)
+{
+  if (script == NULL)
+    return json_null();
+  return json_pack("{sb ss so so so so so so}", "typed", script->is_typed, "state",
+                   ks_timing_state_keys[script->state], "problem", ks_json_text(script->problem),
+                   "software", ks_json_text(script->software), "total",
+                   ks_samples_to_json(&script->total), "comparisons",
+                   comparisons_to_json(script->comparisons), "left_out",
+                   ks_json_text(script->left_out), "printed", ks_json_text(script->printed));
+}
+
+static json_t *
 array_to_json(KsArray *array, json_t *saved)
 {
   if (array == NULL)
@@ -215,6 +230,7 @@ ks_result_to_json(KsResult *result)
   json_object_set_new(object, "workload", workload_to_json(&result->workload));
   json_object_set_new(object, "peaks", ks_peaks_to_json(&result->peaks));
   json_object_set_new(object, "baselines", baselines_to_json(result));
+  json_object_set_new(object, "script", script_to_json(result->script));
   add_execution(object, result);
   json_object_set_new(object, "source_name", ks_json_text(result->source_name));
   json_object_set_new(object, "source", ks_json_text(result->source));

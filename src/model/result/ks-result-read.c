@@ -1,6 +1,7 @@
 /* The way back from ks_result_to_json(). The document may come from anywhere, and what draws a
  * result trusts it, so every value is checked here. */
 #include "model/result/ks-result-json.h"
+#include "model/result/ks-script-timing.h"
 
 #include <math.h>
 
@@ -240,6 +241,23 @@ read_timing(Reader *reader, const json_t *object)
   return timing;
 }
 
+static KsScriptTiming *
+read_script(Reader *reader, const json_t *object)
+{
+  KsScriptTiming *script = ks_script_timing_new();
+
+  script->is_typed = ks_json_get_bool(object, "typed");
+  script->state = read_choice(reader, object, "state", ks_timing_state_keys);
+  script->problem = read_text(reader, object, "problem", MAX_TEXT);
+  script->software = read_text(reader, object, "software", MAX_NAME);
+  script->left_out = read_text(reader, object, "left_out", MAX_TEXT);
+  script->printed = read_text(reader, object, "printed", MAX_PAGES);
+  read_samples(reader, object, "total", &script->total);
+  expect(reader, script->state != KS_TIMING_DONE || script->total.median > 0, "total");
+  read_comparisons(reader, object, script->comparisons);
+  return script;
+}
+
 static json_t *
 read_array(Reader *reader, const json_t *object, const char *key)
 {
@@ -323,6 +341,8 @@ read_result(Reader *reader, const json_t *document, KsResult *result)
   expect(reader, result->device->state == KS_TIMING_DONE, "state");
   for (gsize i = 0; i < json_array_size(baselines); i++)
     g_ptr_array_add(result->baselines, read_timing(reader, json_array_get(baselines, i)));
+  if (find(document, "script") != NULL)
+    result->script = read_script(reader, find(document, "script"));
   for (gsize i = 0; i < json_array_size(buffers); i++)
     read_buffer(reader, json_array_get(buffers, i), result);
   for (gsize i = 0; i < json_array_size(notices); i++)

@@ -1,5 +1,7 @@
 #include "model/result/ks-result.h"
 
+#include "model/result/ks-script-timing.h"
+
 #define COMPILE_ALLOWANCE 1.0
 
 const char *const ks_timing_state_keys[] = {
@@ -253,6 +255,7 @@ ks_result_copy(const KsResult *result)
   g_date_time_unref(copy->time);
   copy->time = g_date_time_ref(result->time);
   copy->device = result->device != NULL ? ks_timing_ref(result->device) : NULL;
+  copy->script = result->script != NULL ? ks_script_timing_ref(result->script) : NULL;
   copy->pending = result->pending;
   copy->tolerance = result->tolerance;
   copy->workload = result->workload;
@@ -294,6 +297,7 @@ result_clear(gpointer data)
   g_free(result->source);
   g_clear_pointer(&result->time, g_date_time_unref);
   g_clear_pointer(&result->device, ks_timing_unref);
+  g_clear_pointer(&result->script, ks_script_timing_unref);
   g_ptr_array_unref(result->data_paths);
   g_ptr_array_unref(result->baselines);
   g_ptr_array_unref(result->buffers);

@@ -104,6 +104,8 @@ typedef struct {
   double here_seconds;   /* the same work on this computer, with transfers; 0 if unknown */
 } KsNetwork;
 
+typedef struct KsScriptTiming KsScriptTiming;
+
 typedef struct {
   char *title; /* the example's, or the kernel's name */
   char *source_name, *source;
@@ -117,9 +119,10 @@ typedef struct {
    * screen, and are never saved or exported. */
   GPtrArray *data_paths;
 
-  KsTiming *device;     /* always KS_TIMING_DONE */
-  GPtrArray *baselines; /* KsTiming: each CPU contender that was tried */
-  gboolean pending;     /* the baselines are still to come */
+  KsTiming *device;       /* always KS_TIMING_DONE */
+  GPtrArray *baselines;   /* KsTiming: each CPU contender that was tried */
+  gboolean pending;       /* the baselines are still to come */
+  KsScriptTiming *script; /* NULL unless the user asked for that comparison */
 
   KsNetwork network;
   KsWorkload workload;

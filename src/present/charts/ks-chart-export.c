@@ -7,6 +7,7 @@
 #include "present/charts/ks-chart.h"
 #include "present/charts/ks-page.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 
 #include <cairo-pdf.h>
@@ -73,6 +74,7 @@ draw_page(gconstpointer data, cairo_t *cr)
   const KsCanvas canvas = {cr};
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
   g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
+  g_autofree char *second = ks_script_dup_sentence(result);
   g_autofree char *title = ks_result_dup_heading(result);
   g_autofree char *notes = dup_notes(result, verdict);
   g_autofree char *method = ks_chart_describe_method(result);
@@ -86,6 +88,10 @@ draw_page(gconstpointer data, cairo_t *cr)
   y += ks_canvas_paragraph(&canvas, KS_PAGE_MARGIN, y, sentence,
                            (KsTextStyle){.size = 22, .bold = TRUE, .width = TEXT_WIDTH}) +
        20;
+  if (second != NULL)
+    y += ks_canvas_paragraph(&canvas, KS_PAGE_MARGIN, y - 14, second,
+                             (KsTextStyle){.size = 16, .width = TEXT_WIDTH}) +
+         6;
 
   cairo_save(cr);
   cairo_translate(cr, KS_PAGE_MARGIN, y);

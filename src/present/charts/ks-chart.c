@@ -24,7 +24,7 @@ typedef struct {
   double left, right; /* of the bars */
 } Chart;
 
-static const KsInk side_inks[] = {KS_INK_DEVICE, KS_INK_BASELINE};
+static const KsInk side_inks[] = {KS_INK_DEVICE, KS_INK_BASELINE, KS_INK_SCRIPT};
 static const KsTextStyle name_style = {.size = 13};
 static const KsTextStyle value_style = {.size = 13, .bold = TRUE};
 
@@ -135,10 +135,11 @@ draw_open_bar(const KsCanvas *canvas, KsInk ink, double x, double y, double leng
 }
 
 static void
-draw_bar(const Chart *chart, int side, const KsBar *bar, double span, double y, double height)
+draw_bar(const Chart *chart, const KsBar *bar, double span, double y, double height)
 {
   const KsCanvas *canvas = &chart->canvas;
   double middle = y + height / 2;
+  KsSide side = bar->side;
 
   ks_canvas_text(canvas, chart->left - 10, middle, chart->figures->names[side],
                  (KsTextStyle){.size = name_style.size, .align = 1, .width = chart->left - 10});
@@ -181,8 +182,8 @@ draw_figure(const Chart *chart, int index, double top)
   if (span > 0)
     draw_axis(chart, span, top, plot_height(index));
   for (int side = 0; side < 2; side++)
-    draw_bar(chart, side, &figure->bars[side], span,
-             top + BAR_GAP + side * (bar_height(index) + BAR_GAP), bar_height(index));
+    draw_bar(chart, &figure->bars[side], span, top + BAR_GAP + side * (bar_height(index) + BAR_GAP),
+             bar_height(index));
 }
 
 static void
@@ -256,10 +257,11 @@ place_bars(Chart *chart)
   double names = 0, values = 0;
 
   for (int side = 0; side < 2; side++) {
-    names = fmax(names, ks_canvas_measure(&chart->canvas, chart->figures->names[side], name_style));
-    for (int i = 0; i < KS_N_FIGURES; i++) {
+    for (int i = 0; i < chart->figures->n_figures; i++) {
       const KsBar *bar = &chart->figures->figures[i].bars[side];
 
+      names = fmax(names,
+                   ks_canvas_measure(&chart->canvas, chart->figures->names[bar->side], name_style));
       if (bar->time.median > 0)
         values = fmax(values, ks_canvas_measure(&chart->canvas, bar->text, value_style) +
                                   (bar->at_least ? ARROW : 0));
@@ -278,7 +280,7 @@ ks_chart_draw(const KsResult *result, const KsCanvas *canvas, double width)
 
   place_bars(&chart);
   draw_legend(&chart);
-  for (int i = 0; i < KS_N_FIGURES; i++) {
+  for (int i = 0; i < figures->n_figures; i++) {
     draw_figure(&chart, i, top);
     top += figure_height(i);
   }
@@ -295,7 +297,7 @@ ks_chart_get_height(const KsResult *result)
   double height =
       LEGEND_HEIGHT + steps_height(figures) + (figures->split_title != NULL ? SPLIT_HEIGHT : 0);
 
-  for (int i = 0; i < KS_N_FIGURES; i++)
+  for (int i = 0; i < figures->n_figures; i++)
     height += figure_height(i);
   return height;
 }

@@ -3,13 +3,15 @@
 #include "base/ks-text.h"
 #include "model/result/ks-verdict.h"
 #include "present/charts/ks-chart.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 #include "run/ks-timing-names.h"
 
 enum {
   TOTAL,
   KERNEL,
-  FIRST_RUN
+  FIRST_RUN,
+  N_OWN_FIGURES
 };
 
 static KsSamples
@@ -102,6 +104,28 @@ ks_figures_headline(const KsResult *result)
   return ks_timing_is_cpu(result->device) ? _("Whole run") : _("With transfers");
 }
 
+/* It follows the headline. In that figure, a slow script would flatten the fair comparison. */
+static void
+add_script(KsFigures *self, const KsResult *result)
+{
+  const KsScriptTiming *script = result->script;
+  KsFigure *figure = &self->figures[TOTAL + 1];
+
+  if (script == NULL || script->state != KS_TIMING_DONE)
+    return;
+  memmove(figure + 1, figure, (self->n_figures++ - 1) * sizeof *figure);
+  self->names[KS_SIDE_SCRIPT] = g_strdup(ks_script_get_label(result));
+  *figure =
+      (KsFigure){script->is_typed ? _("Against your time") : _("Against your script"),
+                 script->is_typed                                        ? _("measured elsewhere")
+                 : ks_script_get_outcome(result) == KS_OUTCOME_DIFFERENT ? _("outputs differ")
+                                                                         : _("its call alone"),
+                 {measured_bar(result->device, TOTAL),
+                  {script->total, FALSE, ks_format_seconds(script->total.median), KS_SIDE_SCRIPT}}};
+  if (ks_script_get_speedup(result) > 0)
+    figure->rank = ks_samples_describe_rank(&result->device->total, &script->total, FALSE);
+}
+
 KsFigures *
 ks_figures_new(const KsResult *result)
 {
@@ -121,15 +145,18 @@ ks_figures_new(const KsResult *result)
                  on_cpu ? _("launch and kernel") : _("upload, kernel and download")};
   self->figures[KERNEL] = (KsFigure){_("Kernel"), _("the computation alone")};
   self->figures[FIRST_RUN] = (KsFigure){_("First run"), _("with set-up and compiling, timed once")};
-  for (int i = 0; i < KS_N_FIGURES; i++) {
+  self->n_figures = N_OWN_FIGURES;
+  for (int i = 0; i < N_OWN_FIGURES; i++) {
     KsBar *bars = self->figures[i].bars;
 
     bars[0] = measured_bar(result->device, i);
     bars[1] = baseline_bar(result, baseline, i);
+    bars[1].side = KS_SIDE_BASELINE;
     if (verdict->speedup > 0 && bars[0].time.median > 0 && bars[1].time.median > 0)
       self->figures[i].rank =
           ks_samples_describe_rank(&bars[0].time, &bars[1].time, verdict->is_upper_bound);
   }
+  add_script(self, result);
   add_split(self, result->device);
   add_steps(self, result->device);
   return self;
@@ -138,14 +165,15 @@ ks_figures_new(const KsResult *result)
 void
 ks_figures_free(KsFigures *figures)
 {
-  for (int side = 0; side < 2; side++) {
+  for (int side = 0; side < KS_N_SIDES; side++) {
     g_free(figures->names[side]);
     g_free(figures->details[side]);
-    for (int i = 0; i < KS_N_FIGURES; i++)
-      g_free(figures->figures[i].bars[side].text);
   }
-  for (int i = 0; i < KS_N_FIGURES; i++)
+  for (int i = 0; i < figures->n_figures; i++) {
+    g_free(figures->figures[i].bars[0].text);
+    g_free(figures->figures[i].bars[1].text);
     g_free(figures->figures[i].rank);
+  }
   for (int i = 0; i < KS_N_PARTS; i++)
     g_free(figures->parts[i].text);
   for (guint i = 0; i < figures->n_steps; i++)
@@ -184,13 +212,13 @@ ks_chart_describe(const KsResult *result)
   g_autoptr(KsFigures) self = ks_figures_new(result);
   GString *text = g_string_new(_("Bar chart of times."));
 
-  for (const KsFigure *figure = self->figures; figure < self->figures + KS_N_FIGURES; figure++) {
+  for (const KsFigure *figure = self->figures; figure < self->figures + self->n_figures; figure++) {
     g_string_append_printf(text, "\n%s", figure->title);
     if (figure->rank != NULL)
       g_string_append_printf(text, ", %s", figure->rank);
     g_string_append_c(text, ':');
     for (int side = 0; side < 2; side++)
-      describe_bar(text, self->names[side], &figure->bars[side]);
+      describe_bar(text, self->names[figure->bars[side].side], &figure->bars[side]);
   }
   describe_parts(text, self->split_title, self->parts, KS_N_PARTS);
   describe_parts(text, self->steps_title, self->steps, self->n_steps);
@@ -216,5 +244,9 @@ ks_chart_describe_method(const KsResult *result)
   if (!ks_timing_is_cpu(result->device))
     g_string_append_printf(text, " %s",
                            _("Transfers use pinned memory; the CPU is charged no copies."));
+  if (result->script != NULL && result->script->state == KS_TIMING_DONE &&
+      result->script->software != NULL)
+    g_string_append_printf(g_string_append_c(text, ' '), _("Your script ran in %s (n = %u)."),
+                           result->script->software, result->script->total.values->len);
   return g_string_free(text, FALSE);
 }

@@ -3,20 +3,28 @@
 
 #include "model/result/ks-result.h"
 
-#define KS_N_FIGURES 3
+#define KS_MOST_FIGURES 4
 #define KS_N_PARTS 3
+
+typedef enum {
+  KS_SIDE_DEVICE,
+  KS_SIDE_BASELINE,
+  KS_SIDE_SCRIPT,
+  KS_N_SIDES,
+} KsSide;
 
 typedef struct {
   KsSamples time;    /* all zeros where there is no bar; `values` is not used */
   gboolean at_least; /* the run was stopped at this time */
   char *text;        /* "1.20 ms", "at least 30.0 s", or why there is no bar */
+  KsSide side;
 } KsBar;
 
 /* Each has its own linear scale: times a thousandfold apart stay readable, and lengths stay true.
  */
 typedef struct {
   const char *title, *caption;
-  KsBar bars[2]; /* the device, then the baseline */
+  KsBar bars[2]; /* the device, then the baseline or the script */
   char *rank;    /* "31× faster"; NULL where nothing is claimed */
 } KsFigure;
 
@@ -28,9 +36,10 @@ typedef struct {
 } KsPart;
 
 typedef struct {
-  char *names[2], *details[2];    /* as the bars; a detail may be NULL */
-  KsFigure figures[KS_N_FIGURES]; /* the headline first */
-  char *split_title;              /* NULL for a device with no transfers */
+  char *names[KS_N_SIDES], *details[KS_N_SIDES]; /* a detail may be NULL, as may the script */
+  KsFigure figures[KS_MOST_FIGURES];             /* the headline first */
+  int n_figures;
+  char *split_title; /* NULL for a device with no transfers */
   KsPart parts[KS_N_PARTS];
   gboolean overlaps; /* their shares of the whole time then add up to more than 1 */
   char *steps_title; /* NULL unless there are several */

@@ -63,6 +63,16 @@ hide_all_values(json_t *document)
   hide_values(document);
 }
 
+/* Its errors and its prints may hold any path or value. */
+static void
+hide_script(json_t *script)
+{
+  json_object_set_new(script, "problem", json_null());
+  json_object_set_new(script, "printed", json_null());
+  json_object_del(script, "sentence");
+  hide_values(script);
+}
+
 /* An output may show whatever an input does, so this is for all of a run's pictures. */
 gboolean
 ks_keep_allows_previews(KsKeep keep, const KsResult *result)
@@ -108,12 +118,14 @@ ks_saved_document_new(KsResult *result, KsKeep keep)
   }
   hide_all_folders(document);
   hide_all_values(document);
+  hide_script(json_object_get(document, "script"));
 
   /* The remarks quote those messages. */
   g_autoptr(KsResult) hidden = ks_result_from_json(document, "", NULL);
   g_autoptr(json_t) again = hidden != NULL ? ks_result_document_new(hidden) : NULL;
   if (json_object_set(document, "verdict", json_object_get(again, "verdict")) != 0)
     json_object_del(document, "verdict");
+  json_object_set(document, "script", json_object_get(again, "script"));
   return document;
 }
 

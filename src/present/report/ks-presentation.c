@@ -4,6 +4,7 @@
 #include "present/charts/ks-chart.h"
 #include "present/charts/ks-page.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 
 #include <math.h>
@@ -145,6 +146,7 @@ ks_presentation_draw(const KsResult *result, GPtrArray *previews, cairo_surface_
 {
   g_autoptr(KsVerdict) verdict = ks_verdict_new(result);
   g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
+  g_autofree char *second = ks_script_dup_sentence(result);
   g_autofree char *heading = ks_result_dup_heading(result);
   const KsBufferPreview *input = previews != NULL ? choose(previews, FALSE) : NULL;
   const KsBufferPreview *output = previews != NULL ? choose(previews, TRUE) : NULL;
@@ -157,6 +159,9 @@ ks_presentation_draw(const KsResult *result, GPtrArray *previews, cairo_surface_
   ks_canvas_text(canvas, MARGIN, MARGIN + 2, heading,
                  (KsTextStyle){.size = 20, .bold = TRUE, .ink = KS_INK_DEVICE, .width = box.width});
   box.y += draw_sentence(canvas, sentence, box.y, box.width);
+  if (second != NULL)
+    box.y += ks_canvas_paragraph(canvas, MARGIN, box.y, second,
+                                 (KsTextStyle){.size = 20, .width = box.width});
   box.y += draw_caveats(canvas, verdict, box.y, box.width) + GAP;
   box.height = fmax(height / scale - box.y - GAP, LEAST_HEIGHT / 4.0);
 

@@ -1,26 +1,40 @@
 /* Every sample, a row each. The headings and the figures' names are keys, and are not translated.
  */
+#include "model/result/ks-script-timing.h"
 #include "present/ks-csv.h"
 #include "present/report/ks-report-private.h"
 
 typedef struct {
   GString *out;
   const KsResult *result;
-  const KsTiming *timing;
+  const KsTiming *timing; /* NULL for the script */
 } Rows;
 
 static void
-append_row(const Rows *rows, const char *figure, const char *step, guint number, double seconds)
+append_who(const Rows *rows)
 {
   const KsTiming *timing = rows->timing;
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  const KsScriptTiming *script = rows->result->script;
 
-  ks_csv_add_text(rows->out, rows->result->title);
+  if (timing == NULL) {
+    g_string_append(rows->out, script->is_typed ? "typed,," : "script,,");
+    ks_csv_add_text(rows->out, script->software != NULL ? script->software : "");
+    return;
+  }
   g_string_append(rows->out, timing == rows->result->device ? "device," : "baseline,");
   ks_csv_add_text(rows->out, timing->device->name);
   ks_csv_add_text(rows->out, timing->device->runtime);
   if (timing->threads > 0)
     g_string_append_printf(rows->out, "%u", timing->threads);
+}
+
+static void
+append_row(const Rows *rows, const char *figure, const char *step, guint number, double seconds)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  ks_csv_add_text(rows->out, rows->result->title);
+  append_who(rows);
   g_string_append_printf(rows->out, ",%s,", figure);
   ks_csv_add_text(rows->out, step);
   g_string_append_printf(rows->out, "%u,%s\r\n", number,
@@ -63,5 +77,7 @@ ks_report_write_csv(const KsReport *report, GString *out)
   append_timing(&(Rows){out, report->result, report->result->device});
   ks_foreach (KsTiming, baseline, report->result->baselines)
     append_timing(&(Rows){out, report->result, baseline});
+  if (report->result->script != NULL)
+    append_samples(&(Rows){out, report->result}, "total", "", &report->result->script->total);
   return CAIRO_STATUS_SUCCESS;
 }

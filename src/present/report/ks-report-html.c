@@ -177,8 +177,10 @@ ks_report_write_html(const KsReport *report, GString *out)
       /* Translators: the code of your language, such as "de". */
       C_("language", "en"), report->heading);
   g_string_append_printf(out, "<style>%s</style>\n</head>\n<body>\n<main>\n", style);
-  put(out, "<p class=\"heading\">%s</p>\n<h1>%s</h1>\n<p class=\"dim\">%s</p>\n", report->heading,
-      report->sentence, report->byline);
+  put(out, "<p class=\"heading\">%s</p>\n<h1>%s</h1>\n", report->heading, report->sentence);
+  if (report->script_sentence != NULL)
+    put(out, "<p><strong>%s</strong></p>\n", report->script_sentence);
+  put(out, "<p class=\"dim\">%s</p>\n", report->byline);
   ks_foreach (char, warning, report->warnings)
     put(out, "<p class=\"warning\">%s</p>\n", warning);
 

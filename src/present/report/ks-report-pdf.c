@@ -251,6 +251,8 @@ put_report(Pages *pages, const KsReport *report)
   put_text(pages, report->heading,
            (KsTextStyle){.size = 14, .bold = TRUE, .ink = KS_INK_DEVICE, .width = WIDTH});
   put_text(pages, report->sentence, (KsTextStyle){.size = 24, .bold = TRUE, .width = WIDTH});
+  if (report->script_sentence != NULL)
+    put_text(pages, report->script_sentence, (KsTextStyle){.size = 16, .width = WIDTH});
   put_text(pages, report->byline, small);
   put_notes(pages, report->warnings, KS_INK_BASELINE);
   put_chart(pages);

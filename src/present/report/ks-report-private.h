@@ -11,6 +11,7 @@ typedef struct {
   KsVerdict *verdict;
   KsBottleneck *bottleneck;
   char *heading, *sentence, *byline;
+  char *script_sentence; /* may be NULL */
   GStrv remarks;
   GPtrArray *warnings, *notes; /* text, owned by the result, the remarks and the bottleneck */
   GPtrArray *previews;

@@ -7,6 +7,7 @@
 #include "present/charts/ks-chart.h"
 #include "present/ks-result-tables.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 #include "present/report/ks-report-private.h"
 
@@ -70,6 +71,7 @@ report_init(KsReport *report, const KsResult *result)
   report->heading = ks_result_dup_heading(result);
   report->byline = g_strjoin(" · ", date, result->software, NULL);
   report->sentence = ks_verdict_dup_sentence(report->verdict);
+  report->script_sentence = ks_script_dup_sentence(result);
   report->remarks = ks_verdict_dup_remarks(report->verdict);
   report->warnings = g_ptr_array_new();
   report->notes = g_ptr_array_new();
@@ -101,6 +103,7 @@ report_clear(KsReport *report)
 {
   g_free(report->verdict);
   g_free(report->sentence);
+  g_free(report->script_sentence);
   g_strfreev(report->remarks);
   ks_bottleneck_free(report->bottleneck);
   g_free(report->heading);

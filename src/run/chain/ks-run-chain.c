@@ -6,6 +6,7 @@
 #include "run/ks-execute.h"
 #include "run/ks-opponents.h"
 #include "run/ks-slabs.h"
+#include "run/script/ks-time-script.h"
 
 /* Each link reports as if it were alone, and gets a part of a part of the bar. */
 typedef struct {
@@ -146,7 +147,7 @@ ks_run_chain(const KsRunRequest *request, gboolean *is_unwidened, GCancellable *
       return NULL;
   }
 
-  KsResult *result = make_result(request, links, whole);
+  g_autoptr(KsResult) result = make_result(request, links, whole);
   ks_chain_result_add_baselines(result, request->experiment, links);
-  return result;
+  return ks_time_script_for_chain(request, links, result, error) ? g_steal_pointer(&result) : NULL;
 }

@@ -1,0 +1,8 @@
+import numpy as np
+from scipy import ndimage
+
+
+def run(mask, connectivity):
+    neighbours = ndimage.generate_binary_structure(mask.ndim, connectivity)
+    labels = ndimage.label(mask, neighbours)[0]
+    return labels == 1 + np.bincount(labels.ravel(), minlength=2)[1:].argmax()

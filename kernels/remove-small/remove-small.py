@@ -1,0 +1,10 @@
+import numpy as np
+from scipy import ndimage
+
+
+def run(mask, least, connectivity):
+    neighbours = ndimage.generate_binary_structure(mask.ndim, connectivity)
+    labels = ndimage.label(mask, neighbours)[0]
+    is_kept = np.bincount(labels.ravel()) >= least
+    is_kept[0] = False
+    return is_kept[labels]

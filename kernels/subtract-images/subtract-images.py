@@ -1,0 +1,5 @@
+import numpy as np
+
+
+def run(a, b):
+    return np.subtract(a, b)

@@ -1,0 +1,1 @@
+caller_resource = gnome.compile_resources('ks-caller', 'caller.gresource.xml', c_name: 'ks_caller')
