@@ -1,5 +1,6 @@
 #include "ks-scenes.h"
 #include "model/result/ks-result-json.h"
+#include "model/result/ks-script-timing.h"
 #include "present/history/ks-buffer-previews.h"
 #include "present/history/ks-history.h"
 #include "present/history/ks-result-diff.h"
@@ -7,8 +8,8 @@
 #include "present/ks-result-document.h"
 
 /* Keys that the writer works out from others. Any other key must be read back. */
-static const char *const derived[] = {"format", "version", "verdict", "median",
-                                      "q1",     "q3",      "limit",   NULL};
+static const char *const derived[] = {"format", "version", "verdict",  "median",  "q1", "q3",
+                                      "limit",  "outcome", "sentence", "speedup", NULL};
 
 static json_t *
 reread(const json_t *document)
@@ -96,6 +97,8 @@ test_every_key_is_read(void)
     g_autoptr(KsResult) result = scene_new(*name);
 
     result->peaks.time = 1;
+    result->script = ks_script_timing_new();
+    ks_samples_add(&result->script->total, 1);
 
     g_autoptr(json_t) document = ks_result_document_new(result);
     try_keys(document, document, "", heeded);

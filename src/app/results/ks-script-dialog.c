@@ -127,6 +127,7 @@ compare(KsScriptDialog *self)
   gtk_window_close(GTK_WINDOW(self));
 }
 
+/* The first plan may still be on its way. */
 static void
 prepare_starting_file(KsScriptDialog *self, KsDocument *document)
 {
@@ -134,8 +135,13 @@ prepare_starting_file(KsScriptDialog *self, KsDocument *document)
   const KsPlan *plan = ks_document_get_plan(document);
   g_autofree char *source = ks_experiment_dup_source_name(whole), *stem = ks_file_dup_stem(source);
 
-  if (whole->links != NULL || plan != NULL)
+  if (self->workspace == NULL)
+    return;
+  g_clear_pointer(&self->starting_name, g_free);
+  if (whole->links != NULL || plan != NULL) {
+    g_free(self->starting_text);
     self->starting_text = ks_starting_script_new(whole, plan);
+  }
   self->starting_name = g_strconcat(*whole->native != '\0' ? whole->native : stem, ".py", NULL);
   gtk_widget_set_sensitive(self->new_button, self->starting_text != NULL);
 }
@@ -150,6 +156,8 @@ ks_script_dialog_present(GtkWindow *parent, KsWorkspace *workspace)
 
   self->workspace = workspace;
   prepare_starting_file(self, workspace->document);
+  g_signal_connect_object(workspace->document, "planned", G_CALLBACK(prepare_starting_file), self,
+                          G_CONNECT_SWAPPED);
   if (last != NULL && last->path != NULL)
     show_path(self->path, last->path);
   if (python != NULL)

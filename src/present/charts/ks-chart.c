@@ -139,7 +139,7 @@ draw_bar(const Chart *chart, const KsBar *bar, double span, double y, double hei
 {
   const KsCanvas *canvas = &chart->canvas;
   double middle = y + height / 2;
-  KsSide side = bar->side;
+  KsContender side = bar->side;
 
   ks_canvas_text(canvas, chart->left - 10, middle, chart->figures->names[side],
                  (KsTextStyle){.size = name_style.size, .align = 1, .width = chart->left - 10});

@@ -114,14 +114,14 @@ add_script(KsFigures *self, const KsResult *result)
   if (script == NULL || script->state != KS_TIMING_DONE)
     return;
   memmove(figure + 1, figure, (self->n_figures++ - 1) * sizeof *figure);
-  self->names[KS_SIDE_SCRIPT] = g_strdup(ks_script_get_label(result));
-  *figure =
-      (KsFigure){script->is_typed ? _("Against your time") : _("Against your script"),
-                 script->is_typed                                        ? _("measured elsewhere")
-                 : ks_script_get_outcome(result) == KS_OUTCOME_DIFFERENT ? _("outputs differ")
-                                                                         : _("its call alone"),
-                 {measured_bar(result->device, TOTAL),
-                  {script->total, FALSE, ks_format_seconds(script->total.median), KS_SIDE_SCRIPT}}};
+  self->names[KS_CONTENDER_SCRIPT] = g_strdup(ks_script_get_label(result));
+  *figure = (KsFigure){
+      script->is_typed ? _("Against your time") : _("Against your script"),
+      script->is_typed                                        ? _("measured elsewhere")
+      : ks_script_get_outcome(result) == KS_OUTCOME_DIFFERENT ? _("outputs differ")
+                                                              : _("its call alone"),
+      {measured_bar(result->device, TOTAL),
+       {script->total, FALSE, ks_format_seconds(script->total.median), KS_CONTENDER_SCRIPT}}};
   if (ks_script_get_speedup(result) > 0)
     figure->rank = ks_samples_describe_rank(&result->device->total, &script->total, FALSE);
 }
@@ -151,7 +151,7 @@ ks_figures_new(const KsResult *result)
 
     bars[0] = measured_bar(result->device, i);
     bars[1] = baseline_bar(result, baseline, i);
-    bars[1].side = KS_SIDE_BASELINE;
+    bars[1].side = KS_CONTENDER_BASELINE;
     if (verdict->speedup > 0 && bars[0].time.median > 0 && bars[1].time.median > 0)
       self->figures[i].rank =
           ks_samples_describe_rank(&bars[0].time, &bars[1].time, verdict->is_upper_bound);
@@ -165,7 +165,7 @@ ks_figures_new(const KsResult *result)
 void
 ks_figures_free(KsFigures *figures)
 {
-  for (int side = 0; side < KS_N_SIDES; side++) {
+  for (int side = 0; side < KS_N_CONTENDERS; side++) {
     g_free(figures->names[side]);
     g_free(figures->details[side]);
   }

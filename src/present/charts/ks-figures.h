@@ -7,17 +7,17 @@
 #define KS_N_PARTS 3
 
 typedef enum {
-  KS_SIDE_DEVICE,
-  KS_SIDE_BASELINE,
-  KS_SIDE_SCRIPT,
-  KS_N_SIDES,
-} KsSide;
+  KS_CONTENDER_DEVICE,
+  KS_CONTENDER_BASELINE,
+  KS_CONTENDER_SCRIPT,
+  KS_N_CONTENDERS,
+} KsContender;
 
 typedef struct {
   KsSamples time;    /* all zeros where there is no bar; `values` is not used */
   gboolean at_least; /* the run was stopped at this time */
   char *text;        /* "1.20 ms", "at least 30.0 s", or why there is no bar */
-  KsSide side;
+  KsContender side;
 } KsBar;
 
 /* Each has its own linear scale: times a thousandfold apart stay readable, and lengths stay true.
@@ -36,8 +36,9 @@ typedef struct {
 } KsPart;
 
 typedef struct {
-  char *names[KS_N_SIDES], *details[KS_N_SIDES]; /* a detail may be NULL, as may the script */
-  KsFigure figures[KS_MOST_FIGURES];             /* the headline first */
+  char *names[KS_N_CONTENDERS],
+      *details[KS_N_CONTENDERS];     /* a detail may be NULL, as may the script */
+  KsFigure figures[KS_MOST_FIGURES]; /* the headline first */
   int n_figures;
   char *split_title; /* NULL for a device with no transfers */
   KsPart parts[KS_N_PARTS];
