@@ -82,6 +82,20 @@ def test_other_outputs_get_no_speedup(cli):
     assert "faster" not in script["sentence"] and "24 of 24" in script["sentence"]
 
 
+def test_values_keep_their_kinds_and_an_output_left_out_is_named(cli):
+    Path("k.cl").write_text("""typedef struct { int a; float b; } S;
+kernel void k(global float4 *v, global int *o, float3 f, S s) {
+  v[get_global_id(0)] += f.z * s.b;
+  o[get_global_id(0)] = s.a;
+}""")
+    Path("mine.py").write_text("def run(v, f, s): return {'v': v + f[2] * s['b']}")
+    values = (f"--arg={value}" for value in ("v=random", "f=1,2,3", "s.a=4", "s.b=0.5"))
+    result = cli.json("run", "k.cl", *values, "--against=mine.py", PYTHON, "--save-script=new.py")
+
+    assert result["script"]["sentence"].endswith("so not compared: o.")
+    assert 'return {"v": v, "o": o}' in Path("new.py").read_text()
+
+
 def test_a_result_on_a_gpu_is_fetched_within_the_time(cli):
     text = """import time
 class Tensor:

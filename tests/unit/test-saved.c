@@ -97,6 +97,7 @@ test_every_key_is_read(void)
     g_autoptr(KsResult) result = scene_new(*name);
 
     result->peaks.time = 1;
+    result->network = (KsNetwork){1, 1, 1};
     result->script = ks_script_timing_new();
     ks_samples_add(&result->script->total, 1);
 

@@ -6,9 +6,8 @@
 
 /* Takes caller.py from the first request, so that no file is needed. With -c, Python would look for
  * its own modules in the current folder first. */
-#define BOOTSTRAP                                                                                  \
-  "import sys; sys.path[:] = filter(None, sys.path); import json; "                                \
-  "exec(json.loads(sys.stdin.buffer.readline())['args'])"
+static const char bootstrap[] = "import sys; sys.path[:] = filter(None, sys.path); import json; "
+                                "exec(json.loads(sys.stdin.buffer.readline())['args'])";
 
 #define START_SECONDS 30
 #define MOST_CHARACTERS 1000
@@ -111,7 +110,7 @@ start_caller(KsPython *self, GError **error)
   g_autoptr(json_t) reply = NULL;
 
   self->worker =
-      ks_worker_new_program((const char *[]){self->script->python, "-u", "-c", BOOTSTRAP, NULL},
+      ks_worker_new_program((const char *[]){self->script->python, "-u", "-c", bootstrap, NULL},
                             (const char *[]){"PYTHONIOENCODING=utf-8:replace", NULL}, NULL);
   if (self->worker != NULL) {
     reply = ks_worker_call(self->worker, "start", json_string(g_bytes_get_data(source, NULL)),

@@ -17,8 +17,11 @@ describe_value(const KsPlanArg *arg)
   if (arg->members != NULL && arg->members->len > 0) {
     json_t *members = json_object();
 
-    ks_foreach (KsPlanArg, member, arg->members)
-      add(members, member->param->name, describe_value(member));
+    ks_foreach (KsPlanArg, member, arg->members) {
+      const char *dot = strchr(member->param->name, '.');
+
+      add(members, dot != NULL ? dot + 1 : member->param->name, describe_value(member));
+    }
     return json_pack("{so}", "members", members);
   }
   if (arg->param->kind != KS_PARAM_VALUE || arg->value == NULL)

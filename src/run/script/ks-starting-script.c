@@ -57,6 +57,16 @@ add_buffer_comment(GString *text, const KsPlanBuffer *buffer)
   g_string_append(text, buffer->shape.n_axes == 1 ? ",)\n" : ")\n");
 }
 
+static gboolean
+is_likely_output(const KsPlanBuffer *buffer)
+{
+  gboolean changes_in_place =
+      buffer->role == KS_ROLE_AUTO && !buffer->read_only && buffer->takes == NULL;
+
+  return buffer->likely_role == KS_ROLE_OUTPUT || buffer->likely_role == KS_ROLE_BOTH ||
+         changes_in_place;
+}
+
 static void
 add_kernel(GString *text, const KsPlan *plan)
 {
@@ -68,16 +78,15 @@ add_kernel(GString *text, const KsPlan *plan)
   json_object_foreach (values, name, value) {
     const KsPlanBuffer *buffer = ks_plan_find_buffer(plan, name);
 
-    if (buffer == NULL || buffer->likely_role != KS_ROLE_SCRATCH) {
-      if (!ks_json_get_bool(value, "axis"))
-        add_parameter(text, name);
-    }
+    if ((buffer == NULL || buffer->likely_role != KS_ROLE_SCRATCH) &&
+        !ks_json_get_bool(value, "axis"))
+      add_parameter(text, name);
   }
   g_string_append(text, "):\n");
   ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
     if (buffer->likely_role != KS_ROLE_SCRATCH && buffer->sized)
       add_buffer_comment(text, buffer);
-    if (buffer->likely_role == KS_ROLE_OUTPUT || buffer->likely_role == KS_ROLE_BOTH)
+    if (is_likely_output(buffer))
       g_string_append_printf(outputs, "%s\"%s\": %s%s", outputs->len > 0 ? ", " : "", buffer->name,
                              buffer->name, suits_python(buffer->name) ? "" : "_");
   }
