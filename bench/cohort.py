@@ -94,7 +94,11 @@ def speed(options: argparse.Namespace) -> None:
     cohort = json.loads(start(options.cli).communicate()[0])
     own = time.monotonic() - begun
     print(f"Kernelscope: {own:.1f} s;", *cohort["remarks"])
-    for name, processes in [("Plain loop", 1), ("Pool of 8", 8), ("Process pool", len(os.sched_getaffinity(0)))]:
+    for name, processes in [
+        ("Plain loop", 1),
+        ("Pool of 8", 8),
+        ("Process pool", len(os.sched_getaffinity(0))),
+    ]:
         begun = time.monotonic()
         with multiprocessing.Pool(processes) as pool:
             pool.map(peer, numbers, chunksize=1)

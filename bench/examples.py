@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import cupy
+import cupyx
 import cv2
 import numpy as np
 from cupyx.scipy import ndimage
@@ -99,12 +100,12 @@ CASES = [
         tolerance=1e-3,
         args=("sigma_value=0.1",),
     ),
-    Case("non-local-means", ("image", "denoised"), operations=24 * 225 * PIXELS),
+    Case("non-local-means", ("image", "denoised"), operations=17 * 225 * PIXELS),
     Case("ct-back-projection", ("sinogram", "slice"), operations=8 * 1536 * 2048**2),
     Case("histogram", ("image", "counts"), bytes_moved=4 * PIXELS),
     Case("matrix-product", ("a", "b", "product"), cupy.matmul, np.matmul, operations=2 * 4096**3),
     Case("n-body", ("bodies", "accelerations"), operations=19 * 131072**2),
-    Case("heat-diffusion", ("temperature", "later"), bytes_moved=8 * 1000 * 2048**2),
+    Case("heat-diffusion", ("temperature", "later"), operations=7 * 1000 * 2048**2),
     exactly("threshold", "image mask", lambda image: image >= 0.5, 5, "low=0.5"),
     exactly("erode", "mask eroded", erode, 2),
     exactly("dilate", "mask dilated", ndimage.binary_dilation, 2),
@@ -147,6 +148,31 @@ def time_on_cpu(work: Callable[[], Any]) -> float:
     return statistics.median(times[1:])
 
 
+def time_both_ways(up: int, down: int) -> float:
+    """Bare copies from and to pinned memory, both at once: the least that an overlap can take."""
+    sizes, streams = (up, down), [cupy.cuda.Stream(non_blocking=True) for _ in range(2)]
+    hosts = [cupyx.zeros_pinned(size, np.uint8) for size in sizes]
+    cards = [cupy.zeros(size, np.uint8) for size in sizes]
+
+    def copy() -> None:
+        cards[0].data.copy_from_host_async(hosts[0].ctypes.data, up, streams[0])
+        cards[1].data.copy_to_host_async(hosts[1].ctypes.data, down, streams[1])
+        for stream in streams:
+            stream.synchronize()
+
+    return time_on_cpu(copy)
+
+
+def report_overlap(device: dict[str, Any]) -> None:
+    total, in_turn = device["total"]["median"], device["in_turn"]["median"]
+    longest = max(device[part]["median"] for part in ("upload", "kernel", "download"))
+    bare = time_both_ways(device["bytes_up"], device["bytes_down"])
+    print(
+        f"  {device['slabs']} slabs: {total * 1e3:.2f} ms, in turn {in_turn * 1e3:.2f} ms;",
+        f"{total / longest:.2f}x the longest part, {total / bare:.2f}x bare copies both ways",
+    )
+
+
 def ceiling(test: str, platform: str) -> float:
     command = ["clpeak", "--platform", platform, "--use-event-timer", test]
     text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -175,6 +201,11 @@ def measure(case: Case, cli: str, folder: Path, bandwidth: float, peak: float) -
     print(
         f"  kernel {kernel * 1e3:.3f} ms, {share:.0%} of the {limit}; native {native * 1e3:.2f} ms"
     )
+
+    if len(result["baselines"]) > 1 and (widened := result["baselines"][1]["kernel"]):
+        print(f"  the vectorised kernel takes {widened['median'] / native:.2f}x the native time")
+    if result["device"]["slabs"]:
+        report_overlap(result["device"])
 
     def error(theirs: Any) -> float:
         return float(np.abs(theirs - output.astype(float)).max() / np.abs(output).max())

@@ -35,7 +35,9 @@ __kernel void sharpen(__global const float *restrict sinogram, __global float *r
 #pragma unroll
     for (int y = 0; y < 8; y++)
         row[y] = sinogram + (long)min(top + y, rows - 1) * width;
+#ifdef cl_nv_pragma_unroll // PoCL cannot, and warns.
 #pragma unroll 16
+#endif
     for (int other = 1 - x % 2; other < width; other += 2)
 #pragma unroll
         for (int k = 0; k < 4; k++) {

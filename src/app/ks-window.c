@@ -120,6 +120,15 @@ activate_shortcuts(GSimpleAction *action, GVariant *parameter, gpointer self)
   ks_shortcuts_present(self);
 }
 
+static void
+on_page_changed(KsWindow *self)
+{
+  if (!self->closed)
+    ks_standby_set_wanted(
+        self->workspace->standby,
+        g_strcmp0(adw_view_stack_get_visible_child_name(self->pages), "examples") == 0);
+}
+
 void
 ks_window_finish(KsWindow *self)
 {
@@ -206,6 +215,8 @@ ks_window_init(KsWindow *self)
   gtk_widget_init_template(GTK_WIDGET(self));
   ks_keep_focus_out_of_closed_menus(GTK_WINDOW(self));
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  g_signal_connect_object(self->pages, "notify::visible-child", G_CALLBACK(on_page_changed), self,
+                          G_CONNECT_SWAPPED);
   ks_window_init_run(self);
   ks_window_init_files(self);
   ks_window_init_studies(self);

@@ -229,6 +229,9 @@ list_remarks(const KsVerdict *verdict, gboolean only_caveats)
     add(remarks, _("The outputs that have a reference file match it."));
   if (verdict->outcome == KS_OUTCOME_EVEN)
     add(remarks, _("The difference is within the spread of the samples, or under five percent."));
+  if (result->pending && baseline != NULL)
+    add(remarks,
+        _("Other CPU versions are still being timed. A faster one would become the baseline."));
   if (result->network.seconds > 0)
     explain_network(remarks, result);
   if (all && verdict->speedup > 0 && offloaded)

@@ -171,6 +171,17 @@ ks_build_made_source(KsWorker *worker, guint link, const char *source, const cha
   return TRUE;
 }
 
+gboolean
+ks_build_open_device(KsWorker *worker, const KsDevice *device, GCancellable *cancellable)
+{
+  json_t *args = describe_build(0, "", "", device, KS_BUILD_COLD);
+
+  json_object_set_new(args, "only_opens", json_true());
+  g_autoptr(json_t) reply =
+      ks_worker_call(worker, "build", args, BUILD_TIMEOUT, NULL, NULL, cancellable, NULL);
+  return reply != NULL;
+}
+
 /* Templates are built only with the arguments that the steps give them. */
 static void
 describe_cuda(json_t *args, const KsExperiment *experiment)

@@ -33,3 +33,6 @@ KsProgram *ks_build_in(KsWorker *worker, guint link, const KsExperiment *experim
 gboolean ks_build_made_source(KsWorker *worker, guint link, const char *source, const char *options,
                               const KsDevice *device, KsBuildFlags flags, double *context,
                               double *build, GCancellable *cancellable, GError **error);
+
+/* For OpenCL, as the first cold build would. */
+gboolean ks_build_open_device(KsWorker *worker, const KsDevice *device, GCancellable *cancellable);

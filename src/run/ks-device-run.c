@@ -4,6 +4,7 @@
 #include "run/ks-execute-request.h"
 #include "run/ks-failure.h"
 #include "run/ks-native-request.h"
+#include "run/ks-spare.h"
 #include "run/ks-timing-names.h"
 #include "run/ks-watchdog.h"
 #include "run/ks-widen-request.h"
@@ -259,6 +260,9 @@ ks_device_run_build(KsDeviceRun *self, const KsExperiment *experiment, GError **
   ks_set_string(&self->built, key);
   log_phase(self, "building");
   report(self, _("Building for %s"), 0);
+  if (*self->worker == NULL && self->flags == KS_DEVICE_RUN_COLD &&
+      ks_experiment_get_language(experiment) == KS_LANGUAGE_OPENCL)
+    *self->worker = ks_spare_take(timing->device, self->cancellable);
   if (start_worker(self, error))
     self->program =
         ks_build_in(*self->worker, self->link, experiment, timing->device, get_build_flags(self),

@@ -3,6 +3,7 @@
 #include "model/experiment/ks-examples.h"
 #include "run/checks/ks-rerun-checks.h"
 #include "run/checks/ks-rounding.h"
+#include "run/ks-opponents.h"
 #include "run/ks-slabs.h"
 
 /* A reference that cannot be checked is an error, or it would seem to have passed. */
@@ -207,6 +208,8 @@ ks_execute(KsPrepared *self, GError **error)
   if ((purpose == KS_PURPOSE_EXECUTE && !remake_inputs(self, self->outputs, error)) ||
       !record(self, error))
     return FALSE;
+  if (purpose == KS_PURPOSE_TIME)
+    ks_hand_out_pending(&self->request, self->result);
   ks_rerun_checks(self, g_steal_pointer(&device_run));
   return TRUE;
 }

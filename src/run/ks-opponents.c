@@ -291,14 +291,23 @@ link_cancellable(GCancellable *from, GCancellable *to)
   return from != NULL ? g_cancellable_connect(from, G_CALLBACK(pass_on), to, NULL) : 0;
 }
 
-static void
-hand_out_pending(const KsPrepared *self)
+void
+ks_hand_out_pending(const KsRunRequest *request, const KsResult *result)
 {
-  g_autoptr(KsResult) pending = ks_result_copy(self->result);
+  if (request->on_device_done == NULL)
+    return;
 
+  /* Its pictures need these, and would otherwise take cores from a baseline to make them. */
+  ks_foreach (KsResultBuffer, buffer, result->buffers) {
+    if (buffer->before != NULL)
+      ks_array_summarize(buffer->before);
+    if (buffer->after != NULL)
+      ks_array_summarize(buffer->after);
+  }
+
+  g_autoptr(KsResult) pending = ks_result_copy(result);
   pending->pending = TRUE;
-  if (self->request.on_device_done != NULL)
-    self->request.on_device_done(pending, self->request.data);
+  request->on_device_done(pending, request->data);
 }
 
 static gboolean
@@ -309,7 +318,7 @@ time_opponents(KsPrepared *self, GPtrArray *opponents, gboolean shows_each, GErr
   gulong on_skip = link_cancellable(self->request.skip, stop);
 
   if (opponents->len > 0 || shows_each)
-    hand_out_pending(self);
+    ks_hand_out_pending(&self->request, self->result);
   for (guint i = 0; i < opponents->len; i++) {
     const KsOpponent *opponent = opponents->pdata[i];
     gboolean own_setting =
@@ -321,8 +330,9 @@ time_opponents(KsPrepared *self, GPtrArray *opponents, gboolean shows_each, GErr
                       0.55 + 0.45 * (i + 1) / opponents->len);
     if (!time_opponent(self, opponent, own_setting, stop))
       time_opponent(self, opponent, FALSE, stop);
-    if (shows_each && !g_cancellable_is_cancelled(stop))
-      hand_out_pending(self);
+    if ((shows_each || (opponent->device->route == KS_ROUTE_NATIVE && i + 1 < opponents->len)) &&
+        !g_cancellable_is_cancelled(stop))
+      ks_hand_out_pending(&self->request, self->result);
   }
   g_cancellable_disconnect(self->cancellable, on_cancel);
   g_cancellable_disconnect(self->request.skip, on_skip);

@@ -14,3 +14,6 @@ gboolean ks_time_rivals(KsPrepared *self, GPtrArray *rivals, GError **error);
 
 /* For an untimed run: on the widened route, executes the kernel as written too, and compares. */
 gboolean ks_check_widened(KsPrepared *self, GError **error);
+
+/* Gives the request's `on_device_done` a copy of what there is so far. */
+void ks_hand_out_pending(const KsRunRequest *request, const KsResult *result);

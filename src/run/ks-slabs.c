@@ -42,7 +42,7 @@ describe(KsPrepared *const *links, KsDeviceRun *const *runs, guint count, gsize 
 json_t *
 ks_slabs_offer(KsPrepared *const *links, KsDeviceRun *const *runs, guint count)
 {
-  static const guint numbers[] = {4, 8, 16, 32};
+  static const guint numbers[] = {4, 8, 16};
   const KsPlan *first = links[0]->plan;
   json_t *offers = json_array();
 

@@ -1,4 +1,4 @@
-/* Cutting a run into slabs, for runner/ks-stream.h. */
+/* Cutting a run into slabs, for runner/ks-conveyor.h. */
 #pragma once
 
 #include "run/ks-prepare.h"

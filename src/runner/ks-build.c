@@ -31,8 +31,8 @@ open_device(const KsBackend *backend, const json_t *args, GError **error)
 json_t *
 ks_runner_build(const KsBackend *backend, const json_t *args, GError **error)
 {
+  static double untold_opening;
   g_autofree char *folder = ks_json_dup_path(args, "folder");
-
   guint index = ks_json_get_int(args, "link");
 
   /* Tuning and the live picture build many times on one open device. */
@@ -46,9 +46,14 @@ ks_runner_build(const KsBackend *backend, const json_t *args, GError **error)
   double start = ks_now();
   if (!open_device(backend, args, error))
     return NULL;
-  double opened = ks_now();
+  untold_opening += ks_now() - start;
   ks_link->backend = backend;
   ks_session_select(index);
+  if (ks_json_get_bool(args, "only_opens"))
+    return json_object();
+
+  double opening = untold_opening;
+  untold_opening = 0;
   if (ks_backend->study != NULL && !ks_backend->study(args, error))
     return NULL;
   double studied = ks_now();
@@ -67,5 +72,5 @@ ks_runner_build(const KsBackend *backend, const json_t *args, GError **error)
     return NULL;
   return json_pack("{so so sb sf sf}", "program", ks_program_to_json(program), "abilities",
                    ks_backend->describe_abilities(), "lacks_types", ks_session.lacks_types,
-                   "context", opened - start, "build", built - studied);
+                   "context", opening, "build", built - studied);
 }

@@ -4,12 +4,12 @@
 #include "array/ks-peek.h"
 #include "ipc/ks-channel.h"
 #include "ipc/ks-worker.h"
+#include "runner/ks-conveyor.h"
 #include "runner/ks-guards.h"
 #include "runner/ks-launch.h"
 #include "runner/ks-runner.h"
 #include "runner/ks-sampling.h"
 #include "runner/ks-session.h"
-#include "runner/ks-stream.h"
 #include "runner/ks-swaps.h"
 
 typedef struct {
@@ -79,7 +79,7 @@ set_up(const json_t *args, Bill *bill, GError **error)
       return FALSE;
   }
   return json_object_get(args, "slabs") == NULL ||
-         (ks_link->stream = ks_stream_new(json_object_get(args, "slabs"), error)) != NULL;
+         (ks_link->conveyor = ks_conveyor_new(json_object_get(args, "slabs"), error)) != NULL;
 }
 
 static gboolean
@@ -225,10 +225,10 @@ ks_op_execute(const json_t *args, GError **error)
     if (!upload(memory, &bill, error))
       return NULL;
   }
-  if (!(ks_link->stream != NULL ? ks_stream_overlap(ks_link->stream, &execution, error)
-                                : ks_launch_all(TRUE, &execution, error)))
+  if (!(ks_link->conveyor != NULL ? ks_conveyor_overlap(ks_link->conveyor, &execution, error)
+                                  : ks_launch_all(TRUE, &execution, error)))
     return NULL;
-  if (ks_link->stream != NULL)
+  if (ks_link->conveyor != NULL)
     execution.kernel = execution.wall;
   ks_link->first_kernel_time = execution.kernel;
   bill.execution += execution.wall;

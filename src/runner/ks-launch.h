@@ -26,7 +26,7 @@ typedef struct {
   double kernel;           /* the sum of the launches' event times */
   double longest;          /* the largest of those */
   gboolean by_wall_clock;  /* the driver's times were false, so those two come from `wall` */
-  double upload, download; /* of a stream whose slabs take turns; they are not in `wall` */
+  double upload, download; /* of a conveyor whose slabs take turns; they are not in `wall` */
 } KsExecution;
 
 void ks_execution_add(KsExecution *sum, const KsExecution *part);

@@ -294,7 +294,7 @@ ks_memory_stage(KsMemory *memory)
 }
 
 gpointer
-ks_memory_get_streamed(KsMemory *memory)
+ks_memory_get_conveyed(KsMemory *memory)
 {
   memory->holds_data = memory->holds_data && memory->read_only;
   if (!memory->stays_on_host)
@@ -318,8 +318,8 @@ KsDriverStatus
 ks_memory_read(KsMemory *memory, gpointer host)
 {
   memory->holds_data = memory->holds_data && host != memory->pinned;
-  if (memory->stays_on_host && host != NULL && host != ks_memory_get_streamed(memory))
-    ks_parallel_copy(host, ks_memory_get_streamed(memory), memory->bytes);
+  if (memory->stays_on_host && host != NULL && host != ks_memory_get_conveyed(memory))
+    ks_parallel_copy(host, ks_memory_get_conveyed(memory), memory->bytes);
   if (memory->stays_on_host)
     return KS_DRIVER_OK;
   if (ks_memory_is_image(memory))

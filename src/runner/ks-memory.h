@@ -29,7 +29,7 @@ typedef struct KsMemory {
   guint storage_index;    /* of the buffer that it came with */
   guint64 initial_digest; /* stands for the contents that are overwritten */
 
-  gboolean stays_on_host; /* the device has only slabs of it at a time; see ks-stream.h */
+  gboolean stays_on_host; /* the device has only slabs of it at a time; see ks-conveyor.h */
 
   KsDeviceMemory *handle; /* what kernels get: the middle of `whole` */
   KsDeviceMemory *whole;
@@ -73,8 +73,8 @@ gboolean ks_memory_use_ordinary(KsMemory *memory, GError **error);
 /* Puts the initial contents in the pinned memory, if a download has replaced them. */
 void ks_memory_stage(KsMemory *memory);
 
-/* Where a stream finds an input, or puts an output. */
-gpointer ks_memory_get_streamed(KsMemory *memory);
+/* Where a conveyor finds an input, or puts an output. */
+gpointer ks_memory_get_conveyed(KsMemory *memory);
 
 /* These three only queue the work. */
 KsDriverStatus ks_memory_write(const KsMemory *memory, gconstpointer host);

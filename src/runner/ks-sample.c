@@ -1,11 +1,11 @@
 /* The "sample" request: repeated, timed executions. */
 #include "runner/ks-clock.h"
+#include "runner/ks-conveyor.h"
 #include "runner/ks-launch.h"
 #include "runner/ks-memory.h"
 #include "runner/ks-runner.h"
 #include "runner/ks-sampling.h"
 #include "runner/ks-session.h"
-#include "runner/ks-stream.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@
 #include <xxhash.h>
 
 #define WARM_UP_SECONDS 0.05
-#define TRIES_OF_A_STREAM 3
+#define TRIES_OF_A_CONVEYOR 3
 #define STALE_BYTE 0xa5
 
 /* Above this, a launch's surroundings no longer affect its time, and one series serves for all. */
@@ -28,9 +28,9 @@ typedef struct {
 
 static GArray *buffers;
 static double first_kernel_time;
-static guint n_own_slabs; /* of the links that are too large for the device */
-static KsStream *stream;  /* for all links at once, where none is that large */
-static gboolean overlaps; /* the series that is being taken */
+static guint n_own_slabs;    /* of the links that are too large for the device */
+static KsConveyor *conveyor; /* for all links at once, where none is that large */
+static gboolean overlaps;    /* the series that is being taken */
 
 #define each_buffer(buffer)                                                                        \
   for (Buffer *buffer = (Buffer *)buffers->data;                                                   \
@@ -45,7 +45,7 @@ list_buffers(void)
   first_kernel_time = n_own_slabs = 0;
   ks_each_link {
     first_kernel_time += ks_link->first_kernel_time;
-    n_own_slabs += ks_link->stream != NULL ? ks_stream_count_slabs(ks_link->stream) : 0;
+    n_own_slabs += ks_link->conveyor != NULL ? ks_conveyor_count_slabs(ks_link->conveyor) : 0;
     ks_foreach (KsMemory, memory, ks_link->memories) {
       for (guint i = 0; i < buffers->len; i++)
         g_array_index(buffers, Buffer, i).is_downloaded &=
@@ -113,9 +113,9 @@ launch_links(KsExecution *all, GError **error)
         return FALSE;
       all->wall += ks_now() - start;
     }
-    if (!(ks_link->stream == NULL ? ks_launch_all(FALSE, &own, error)
-          : overlaps              ? ks_stream_overlap(ks_link->stream, &own, error)
-                                  : ks_stream_take_turns(ks_link->stream, &own, error)))
+    if (!(ks_link->conveyor == NULL ? ks_launch_all(FALSE, &own, error)
+          : overlaps                ? ks_conveyor_overlap(ks_link->conveyor, &own, error)
+                                    : ks_conveyor_take_turns(ks_link->conveyor, &own, error)))
       return FALSE;
     ks_execution_add(all, &own);
   }
@@ -249,10 +249,10 @@ take_overlapped(json_t *sample, GError **error)
   double marks[4];
 
   if (!restore(TRUE, error) ||
-      !(stream != NULL ? ks_stream_overlap(stream, &execution, error)
-                       : round_trip(pinned_side, marks, &execution, error)))
+      !(conveyor != NULL ? ks_conveyor_overlap(conveyor, &execution, error)
+                         : round_trip(pinned_side, marks, &execution, error)))
     return FALSE;
-  record(sample, "overlapped", stream != NULL ? execution.wall : marks[3] - marks[0]);
+  record(sample, "overlapped", conveyor != NULL ? execution.wall : marks[3] - marks[0]);
   return TRUE;
 }
 
@@ -267,7 +267,7 @@ take_digest(void)
 
     if (buffer->is_downloaded && memory->pinned != NULL) {
       digest = XXH3_64bits_withSeed(memory->pinned, memory->bytes, digest);
-      memset(ks_memory_get_streamed(memory), STALE_BYTE, memory->bytes);
+      memset(ks_memory_get_conveyed(memory), STALE_BYTE, memory->bytes);
     }
   }
   return digest;
@@ -275,14 +275,14 @@ take_digest(void)
 
 /* The least time of a few; infinite if it fails. */
 static double
-try_stream(KsStream *candidate)
+try_conveyor(KsConveyor *candidate)
 {
   double least = INFINITY;
 
-  for (guint i = 0; i < (is_slow() ? 1 : TRIES_OF_A_STREAM); i++) {
+  for (guint i = 0; i < (is_slow() ? 1 : TRIES_OF_A_CONVEYOR); i++) {
     KsExecution execution;
 
-    if (!ks_stream_overlap(candidate, &execution, NULL))
+    if (!ks_conveyor_overlap(candidate, &execution, NULL))
       return INFINITY;
     least = MIN(least, execution.wall);
   }
@@ -290,10 +290,10 @@ try_stream(KsStream *candidate)
 }
 
 /* Thin slabs start the download sooner, and thick ones have less overhead. Only a trial tells. */
-static KsStream *
-choose_stream(const json_t *offers)
+static KsConveyor *
+choose_conveyor(const json_t *offers)
 {
-  KsStream *best = NULL;
+  KsConveyor *best = NULL;
   double least = INFINITY;
   guint n_links = 0;
   const json_t *offer;
@@ -303,13 +303,13 @@ choose_stream(const json_t *offers)
     n_links++;
   json_array_foreach (offers, i, offer) {
     /* A conversion between two filters is a link that no offer has. */
-    g_autoptr(KsStream) candidate = json_array_size(json_object_get(offer, "links")) == n_links
-                                        ? ks_stream_new(offer, NULL)
-                                        : NULL;
-    double seconds = candidate != NULL ? try_stream(candidate) : INFINITY;
+    g_autoptr(KsConveyor) candidate = json_array_size(json_object_get(offer, "links")) == n_links
+                                          ? ks_conveyor_new(offer, NULL)
+                                          : NULL;
+    double seconds = candidate != NULL ? try_conveyor(candidate) : INFINITY;
 
     if (seconds < least) {
-      KsStream *loser = best;
+      KsConveyor *loser = best;
 
       least = seconds;
       best = candidate;
@@ -332,20 +332,21 @@ sample_overlapped(const json_t *args, double timeout, json_t *reply, GError **er
     return TRUE;
 
   guint64 expected = take_digest();
-  g_autoptr(KsStream) chosen = n_own_slabs == 0 ? choose_stream(offers) : NULL;
+  g_autoptr(KsConveyor) chosen = n_own_slabs == 0 ? choose_conveyor(offers) : NULL;
   if (n_own_slabs == 0 && chosen == NULL)
     return TRUE;
 
   gboolean matches = chosen == NULL || take_digest() == expected;
-  stream = chosen;
+  conveyor = chosen;
   overlaps = TRUE;
   gboolean is_done =
       !matches || ks_sampling_run(&series, timeout, ks_json_get_bool(args, "brief"), error);
   overlaps = FALSE;
-  stream = NULL;
+  conveyor = NULL;
   if (matches && take_digest() == expected)
-    json_object_set_new(reply, "slabs",
-                        json_integer(chosen != NULL ? ks_stream_count_slabs(chosen) : n_own_slabs));
+    json_object_set_new(
+        reply, "slabs",
+        json_integer(chosen != NULL ? ks_conveyor_count_slabs(chosen) : n_own_slabs));
   else
     json_object_set_new(reply, "slabs_differ", json_true());
   return is_done;

@@ -1,8 +1,8 @@
 #include "runner/ks-session.h"
 
+#include "runner/ks-conveyor.h"
 #include "runner/ks-launch.h"
 #include "runner/ks-memory.h"
-#include "runner/ks-stream.h"
 
 KsSession ks_session;
 KsSessionLink *ks_link;
@@ -44,7 +44,7 @@ ks_session_select_next(guint *index)
 void
 ks_session_unload(gboolean all)
 {
-  g_clear_pointer(&ks_link->stream, ks_stream_free);
+  g_clear_pointer(&ks_link->conveyor, ks_conveyor_free);
   g_ptr_array_set_size(ks_link->launches, 0);
   if (all)
     g_ptr_array_set_size(ks_link->memories, 0);

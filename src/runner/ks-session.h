@@ -11,7 +11,7 @@ typedef struct {
   guint repeat;
   gsize slices; /* launches of each step in a round */
   double first_kernel_time;
-  struct KsStream *stream; /* if its buffers are too large for the device; otherwise NULL */
+  struct KsConveyor *conveyor; /* if its buffers are too large for the device; otherwise NULL */
 } KsSessionLink;
 
 typedef struct {

@@ -79,6 +79,7 @@ ks_workspace_new(GSettings *settings)
   g_signal_connect_swapped(self->document, "built", G_CALLBACK(on_document_changed), self);
   self->live = ks_live_new(self);
   self->run = ks_run_controller_new(self);
+  self->standby = ks_standby_new(self);
   ks_scanner_start(self->scanner);
   return self;
 }
@@ -93,6 +94,7 @@ ks_workspace_close(KsWorkspace *self)
   g_signal_handlers_disconnect_by_data(self->document, self);
   g_object_run_dispose(G_OBJECT(self->live));
   g_object_run_dispose(G_OBJECT(self->run));
+  g_object_run_dispose(G_OBJECT(self->standby));
   g_object_run_dispose(G_OBJECT(self->scanner));
   g_object_run_dispose(G_OBJECT(self->document));
   g_object_run_dispose(G_OBJECT(self->remotes));
@@ -105,6 +107,7 @@ ks_workspace_free(KsWorkspace *self)
   ks_workspace_close(self);
   g_object_unref(self->live);
   g_object_unref(self->run);
+  g_object_unref(self->standby);
   g_object_unref(self->log);
   g_object_unref(self->document);
   g_object_unref(self->choice);

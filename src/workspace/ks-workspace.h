@@ -9,6 +9,7 @@
 #include "workspace/ks-run-controller.h"
 #include "workspace/ks-run-log.h"
 #include "workspace/ks-scanner.h"
+#include "workspace/ks-standby.h"
 
 struct KsWorkspace {
   GSettings *settings; /* may be NULL */
@@ -19,6 +20,7 @@ struct KsWorkspace {
   KsDocument *document;
   KsLive *live;
   KsRunController *run;
+  KsStandby *standby;
   KsRunLog *log;
 };
 

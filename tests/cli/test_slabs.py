@@ -66,7 +66,9 @@ def test_slabs_count_only_if_their_outputs_are_the_same(cli, gpu_and_cpu, reach,
             ("mask", "opened"),
             (900, 50, 50),
             ["--once"],
-            lambda mask: ndimage.binary_dilation(ndimage.binary_erosion(mask, BALL, border_value=1)),
+            lambda mask: ndimage.binary_dilation(
+                ndimage.binary_erosion(mask, BALL, border_value=1)
+            ),
         ),
     ],
 )

@@ -115,6 +115,9 @@ ks_preview_card_new(KsResult *result, KsBufferPreview *shown)
   self->result = ks_result_ref(result);
   self->array = ks_array_ref(array);
   gtk_widget_set_visible(self->saving, is_output);
+  /* Viewing or saving would take cores from the baseline that is being timed. */
+  gtk_widget_set_sensitive(gtk_widget_get_parent(self->view), !result->pending);
+  gtk_widget_set_can_target(GTK_WIDGET(self->area), !result->pending);
   gtk_menu_button_set_menu_model(self->formats, formats);
   set_label(self->save, g_strdup_printf(_("Save %s"), name));
   set_label(self->formats, g_strdup_printf(_("Formats for %s"), name));

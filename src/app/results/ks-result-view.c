@@ -92,30 +92,26 @@ static void
 show_previews(KsResultView *self)
 {
   GtkWidget *previews = GTK_WIDGET(self->previews), *child;
+  g_autoptr(GPtrArray) buffers = ks_buffer_previews_list(self->result);
 
   while ((child = gtk_widget_get_first_child(previews)) != NULL)
     gtk_flow_box_remove(self->previews, child);
 
-  /* Reading the arrays would take cores from the baseline while it is being timed. */
-  if (!self->result->pending) {
-    g_autoptr(GPtrArray) buffers = ks_buffer_previews_list(self->result);
-
-    /* Saved previews are few and small. */
-    if (self->result->is_saved) {
-      g_ptr_array_set_size(buffers, MIN((int)buffers->len, KS_MAX_PREVIEWS));
-      ks_buffer_previews_load(buffers);
-    }
-    /* An input and an output share the whole width. */
-    gtk_flow_box_set_max_children_per_line(self->previews, CLAMP(buffers->len, 2, 3));
-    ks_foreach (KsBufferPreview, shown, buffers) {
-      GtkWidget *preview = ks_preview_card_new(self->result, shown);
-
-      gtk_flow_box_insert(self->previews, preview, -1);
-      gtk_accessible_update_property(GTK_ACCESSIBLE(gtk_widget_get_parent(preview)),
-                                     GTK_ACCESSIBLE_PROPERTY_LABEL, shown->name, -1);
-    }
+  /* Saved previews are few and small. */
+  if (self->result->is_saved) {
+    g_ptr_array_set_size(buffers, MIN((int)buffers->len, KS_MAX_PREVIEWS));
+    ks_buffer_previews_load(buffers);
   }
-  gtk_widget_set_visible(previews, gtk_widget_get_first_child(previews) != NULL);
+  /* An input and an output share the whole width. */
+  gtk_flow_box_set_max_children_per_line(self->previews, CLAMP(buffers->len, 2, 3));
+  ks_foreach (KsBufferPreview, shown, buffers) {
+    GtkWidget *preview = ks_preview_card_new(self->result, shown);
+
+    gtk_flow_box_insert(self->previews, preview, -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(gtk_widget_get_parent(preview)),
+                                   GTK_ACCESSIBLE_PROPERTY_LABEL, shown->name, -1);
+  }
+  gtk_widget_set_visible(previews, buffers->len > 0);
 }
 
 static void

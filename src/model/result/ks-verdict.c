@@ -97,12 +97,23 @@ ks_result_find_objection(const KsResult *result)
   return NULL;
 }
 
+/* No later baseline overrules an example's native version, and one is seldom faster. */
+static gboolean
+is_undecided(const KsResult *result)
+{
+  ks_foreach (KsTiming, timing, result->baselines) {
+    if (timing->is_reference && ks_timing_is_verified(timing))
+      return FALSE;
+  }
+  return result->pending;
+}
+
 static KsOutcome
 judge(const KsResult *result, const KsTiming *baseline)
 {
   if (ks_comparisons_find_mismatch(result->comparisons) != NULL)
     return KS_OUTCOME_DIFFERENT;
-  if (result->pending)
+  if (is_undecided(result))
     return KS_OUTCOME_PENDING;
   /* What a stand-in leads to is no fault of the kernel's, and what lies outside a buffer differs
    * from device to device. */
@@ -182,7 +193,7 @@ ks_verdict_new(const KsResult *result)
 {
   KsVerdict *verdict = g_new(KsVerdict, 1);
   const KsTiming *device = result->device;
-  const KsTiming *baseline = result->pending ? NULL : choose_baseline(result);
+  const KsTiming *baseline = is_undecided(result) ? NULL : choose_baseline(result);
 
   *verdict = (KsVerdict){result, judge(result, baseline), baseline};
   if (baseline == NULL || verdict->outcome == KS_OUTCOME_DIFFERENT)

@@ -1,6 +1,5 @@
 #include "run/chain/ks-run-chain.h"
 
-#include "model/experiment/ks-examples.h"
 #include "run/chain/ks-chain-result.h"
 #include "run/checks/ks-rerun-checks.h"
 #include "run/ks-execute.h"
@@ -54,9 +53,8 @@ look_for_mistakes(KsLinks *links, gboolean reruns)
 {
   for (guint i = ks_links_get_runs(links)->len; i-- > 0;) {
     KsLinkRun *run = get_run(links, i);
-    gboolean is_users = !ks_experiment_is_built_in(run->prepared->request.experiment);
 
-    ks_rerun_checks(run->prepared, reruns && is_users ? ks_device_run_ref(run->device_run) : NULL);
+    ks_rerun_checks(run->prepared, reruns ? ks_device_run_ref(run->device_run) : NULL);
     reruns = reruns && !run->prepared->was_reset &&
              !ks_result_has_notice(run->prepared->result, "checks-cut-short");
   }
@@ -135,8 +133,7 @@ ks_run_chain(const KsRunRequest *request, gboolean *is_unwidened, GCancellable *
   if (is_timed && request->on_device_done != NULL) {
     g_autoptr(KsResult) pending = make_result(request, links, whole);
 
-    pending->pending = TRUE;
-    request->on_device_done(pending, request->data);
+    ks_hand_out_pending(request, pending);
   }
 
   progress = (Progress){request, 0, 0.55, 1, 0.55, 1};

@@ -1,6 +1,7 @@
 #include "run/checks/ks-rerun-checks.h"
 
 #include "base/ks-text.h"
+#include "model/experiment/ks-examples.h"
 #include "plan/ks-plan.h"
 #include "run/checks/ks-compare-buffer.h"
 #include "run/ks-failure.h"
@@ -438,7 +439,8 @@ ks_rerun_checks(KsPrepared *prepared, KsDeviceRun *device_run)
 
   g_debug("run: looking for mistakes");
   ks_prepared_report(_("Looking for mistakes"), 1, prepared);
-  if (prepared->slabs != NULL)
+  /* Our own kernels have tests for these, and a native version to differ from. */
+  if (ks_experiment_is_built_in(prepared->request.experiment))
     g_clear_pointer(&device_run, ks_device_run_unref);
   if (device_run != NULL && repeats(&search, NO_ZONE, search.first->after))
     check_reads(&search);

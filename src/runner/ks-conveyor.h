@@ -5,18 +5,18 @@
 
 #include "runner/ks-launch.h"
 
-typedef struct KsStream KsStream;
+typedef struct KsConveyor KsConveyor;
 
 /* For links that have been loaded. Leaves the selection as it was, as the others do. */
-KsStream *ks_stream_new(const json_t *description, GError **error);
-void ks_stream_free(KsStream *self);
+KsConveyor *ks_conveyor_new(const json_t *description, GError **error);
+void ks_conveyor_free(KsConveyor *self);
 
-guint ks_stream_count_slabs(const KsStream *self);
+guint ks_conveyor_count_slabs(const KsConveyor *self);
 
 /* Gives only `wall`, which then includes the transfers. */
-gboolean ks_stream_overlap(KsStream *self, KsExecution *execution, GError **error);
+gboolean ks_conveyor_overlap(KsConveyor *self, KsExecution *execution, GError **error);
 
 /* Waits after each transfer and launch, to time them apart. */
-gboolean ks_stream_take_turns(KsStream *self, KsExecution *execution, GError **error);
+gboolean ks_conveyor_take_turns(KsConveyor *self, KsExecution *execution, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsStream, ks_stream_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsConveyor, ks_conveyor_free)

@@ -1,4 +1,4 @@
-#include "runner/ks-stream.h"
+#include "runner/ks-conveyor.h"
 
 #include "runner/ks-memory.h"
 #include "runner/ks-session.h"
@@ -12,7 +12,7 @@ typedef struct {
   gsize plane; /* bytes */
 } Port;
 
-struct KsStream {
+struct KsConveyor {
   gsize planes, window, step, reach;
   GPtrArray *links;          /* the session's own */
   GPtrArray *lanes[N_LANES]; /* stand-ins for them, each with a slab's buffers and steps */
@@ -27,20 +27,20 @@ typedef struct {
 } Slab;
 
 guint
-ks_stream_count_slabs(const KsStream *self)
+ks_conveyor_count_slabs(const KsConveyor *self)
 {
   return (self->planes - self->window + self->step - 1) / self->step + 1;
 }
 
 /* All are of one size, so the last begins early. */
 static gsize
-find_start(const KsStream *self, guint index)
+find_start(const KsConveyor *self, guint index)
 {
   return MIN(index * self->step, self->planes - self->window);
 }
 
 static Slab
-locate(const KsStream *self, guint index)
+locate(const KsConveyor *self, guint index)
 {
   gsize start = find_start(self, index), end = start + self->window;
   gsize last_end = index > 0 ? find_start(self, index - 1) + self->window : 0;
@@ -59,7 +59,7 @@ find_selected(void)
 }
 
 static void
-leave_lane(const KsStream *self, guint selected)
+leave_lane(const KsConveyor *self, guint selected)
 {
   ks_session.links = self->links;
   ks_session_select(selected);
@@ -91,7 +91,7 @@ load_link(const KsSessionLink *whole, const json_t *description, GError **error)
 }
 
 static gboolean
-is_handed_on(const KsStream *self, const KsMemory *memory)
+is_handed_on(const KsConveyor *self, const KsMemory *memory)
 {
   ks_foreach (KsSessionLink, link, self->links) {
     ks_foreach (KsMemory, other, link->memories) {
@@ -103,7 +103,7 @@ is_handed_on(const KsStream *self, const KsMemory *memory)
 }
 
 static void
-add_ports(KsStream *self, guint link)
+add_ports(KsConveyor *self, guint link)
 {
   GPtrArray *memories = ((KsSessionLink *)self->links->pdata[link])->memories;
 
@@ -121,22 +121,22 @@ add_ports(KsStream *self, guint link)
   }
 }
 
-KsStream *
-ks_stream_new(const json_t *description, GError **error)
+KsConveyor *
+ks_conveyor_new(const json_t *description, GError **error)
 {
-  g_autoptr(KsStream) self = g_new(KsStream, 1);
+  g_autoptr(KsConveyor) self = g_new(KsConveyor, 1);
   const json_t *links = json_object_get(description, "links"), *link;
   guint selected = find_selected();
   gboolean is_loaded = TRUE;
   size_t i;
 
-  *self = (KsStream){ks_json_get_int(description, "planes"),
-                     ks_json_get_int(description, "window"),
-                     ks_json_get_int(description, "step"),
-                     ks_json_get_int(description, "reach"),
-                     ks_session.links,
-                     .inputs = g_ptr_array_new_with_free_func(g_free),
-                     .outputs = g_ptr_array_new_with_free_func(g_free)};
+  *self = (KsConveyor){ks_json_get_int(description, "planes"),
+                       ks_json_get_int(description, "window"),
+                       ks_json_get_int(description, "step"),
+                       ks_json_get_int(description, "reach"),
+                       ks_session.links,
+                       .inputs = g_ptr_array_new_with_free_func(g_free),
+                       .outputs = g_ptr_array_new_with_free_func(g_free)};
   for (guint lane = 0; lane < N_LANES; lane++) {
     ks_session.links = self->lanes[lane] = g_ptr_array_new();
     json_array_foreach (links, i, link) {
@@ -154,7 +154,7 @@ ks_stream_new(const json_t *description, GError **error)
 }
 
 void
-ks_stream_free(KsStream *self)
+ks_conveyor_free(KsConveyor *self)
 {
   guint selected = find_selected();
 
@@ -178,7 +178,7 @@ ks_stream_free(KsStream *self)
 #define TRY(call) (status = status == KS_DRIVER_OK ? (call) : status)
 
 static KsDriverStatus
-upload(const KsStream *self, guint index)
+upload(const KsConveyor *self, guint index)
 {
   Slab slab = locate(self, index);
   KsDriverStatus status = KS_DRIVER_OK;
@@ -187,13 +187,13 @@ upload(const KsStream *self, guint index)
     TRY(ks_backend->write(
         port->lanes[index % N_LANES]->handle, (slab.new_from - slab.start) * port->plane,
         (slab.start + self->window - slab.new_from) * port->plane,
-        (char *)ks_memory_get_streamed(port->whole) + slab.new_from * port->plane, FALSE));
+        (char *)ks_memory_get_conveyed(port->whole) + slab.new_from * port->plane, FALSE));
   return status;
 }
 
 /* From the slab before, so that nothing crosses the bus twice. */
 static KsDriverStatus
-copy_margins(const KsStream *self, guint index)
+copy_margins(const KsConveyor *self, guint index)
 {
   Slab slab = locate(self, index);
   KsDriverStatus status = KS_DRIVER_OK;
@@ -209,7 +209,7 @@ copy_margins(const KsStream *self, guint index)
 }
 
 static KsDriverStatus
-download(const KsStream *self, guint index)
+download(const KsConveyor *self, guint index)
 {
   Slab slab = locate(self, index);
   KsDriverStatus status = KS_DRIVER_OK;
@@ -218,7 +218,7 @@ download(const KsStream *self, guint index)
     TRY(ks_backend->read(
         port->lanes[index % N_LANES]->handle, (slab.from - slab.start) * port->plane,
         (slab.to - slab.from) * port->plane,
-        (char *)ks_memory_get_streamed(port->whole) + slab.from * port->plane, FALSE));
+        (char *)ks_memory_get_conveyed(port->whole) + slab.from * port->plane, FALSE));
   return status;
 }
 
@@ -244,7 +244,7 @@ time_link(const KsSessionLink *whole, KsExecution *sum, GError **error)
 
 /* With `sum`, it waits for each link, and adds its times. */
 static gboolean
-compute(const KsStream *self, guint index, KsExecution *sum, GError **error)
+compute(const KsConveyor *self, guint index, KsExecution *sum, GError **error)
 {
   guint selected = find_selected();
   gboolean is_queued = check(copy_margins(self, index), error);
@@ -263,7 +263,7 @@ compute(const KsStream *self, guint index, KsExecution *sum, GError **error)
 
 /* `marks` has the end of each slab's work in each queue. */
 static gboolean
-queue_slab(const KsStream *self, guint index, KsEvent *(*marks)[KS_N_QUEUES], GError **error)
+queue_slab(const KsConveyor *self, guint index, KsEvent *(*marks)[KS_N_QUEUES], GError **error)
 {
   KsDriverStatus status = ks_backend->select_queue(KS_QUEUE_UP);
 
@@ -289,9 +289,9 @@ queue_slab(const KsStream *self, guint index, KsEvent *(*marks)[KS_N_QUEUES], GE
 }
 
 gboolean
-ks_stream_overlap(KsStream *self, KsExecution *execution, GError **error)
+ks_conveyor_overlap(KsConveyor *self, KsExecution *execution, GError **error)
 {
-  guint count = ks_stream_count_slabs(self);
+  guint count = ks_conveyor_count_slabs(self);
   g_autofree KsEvent *(*marks)[KS_N_QUEUES] = g_malloc0_n(count, sizeof *marks);
   gboolean is_done = TRUE;
   double start = ks_now();
@@ -311,7 +311,7 @@ ks_stream_overlap(KsStream *self, KsExecution *execution, GError **error)
 }
 
 static gboolean
-time_transfer(KsDriverStatus (*transfer)(const KsStream *, guint), const KsStream *self,
+time_transfer(KsDriverStatus (*transfer)(const KsConveyor *, guint), const KsConveyor *self,
               guint index, double *seconds, GError **error)
 {
   double start = ks_now();
@@ -322,12 +322,12 @@ time_transfer(KsDriverStatus (*transfer)(const KsStream *, guint), const KsStrea
 }
 
 gboolean
-ks_stream_take_turns(KsStream *self, KsExecution *execution, GError **error)
+ks_conveyor_take_turns(KsConveyor *self, KsExecution *execution, GError **error)
 {
   *execution = (KsExecution){0};
   ks_foreach (KsLaunch, launch, ks_link->launches)
     launch->seconds = 0;
-  for (guint i = 0; i < ks_stream_count_slabs(self); i++) {
+  for (guint i = 0; i < ks_conveyor_count_slabs(self); i++) {
     if (!time_transfer(upload, self, i, &execution->upload, error) ||
         !compute(self, i, execution, error) ||
         !time_transfer(download, self, i, &execution->download, error))
