@@ -3,6 +3,7 @@
 #include "base/ks-platform.h"
 #include "model/experiment/ks-examples.h"
 #include "run/ks-execute-request.h"
+#include "run/ks-native-request.h"
 
 /* Below this for a slab, a driver's overhead outweighs the copying. */
 #define LEAST_BYTES ((guint64)1 << 20)
@@ -73,6 +74,11 @@ ks_slabs_plan_oversized(KsPrepared *self, KsProgram *program)
   roomy->memory = roomy->max_allocation = ks_platform_count_spare_memory();
   self->plan = ks_plan_new(request->experiment, program, request->inputs, roomy);
   if (!ks_plan_check(self->plan, NULL) || self->plan->planes == 0)
+    return FALSE;
+
+  /* The reach follows the parameters, and not an argument that was set apart from them. */
+  g_autofree char *changed = ks_native_dup_ignored(request->experiment, self->plan, NULL);
+  if (changed != NULL)
     return FALSE;
 
   gsize window = MIN(request->device->memory / OVERSIZED_SHARE, OVERSIZED_BYTES) /

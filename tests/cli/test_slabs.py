@@ -103,3 +103,5 @@ def test_a_users_reach_is_not_trusted_with_that(cli, small):
     Path("k.ksexp").write_text("[Experiment]\nversion=2\nsource=k.cl\nreach=0\n")
 
     assert "smaller data" in cli("run", "k.ksexp", "--arg=in=in.npy", env=small, status=1).stderr
+    words = "median-3d", "--arg=volume=in.npy", "--arg=radius_y=3", "--once"
+    assert "smaller data" in cli("run", *words, env=small, status=1).stderr
