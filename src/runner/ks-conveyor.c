@@ -3,6 +3,8 @@
 #include "runner/ks-memory.h"
 #include "runner/ks-session.h"
 
+#include <math.h>
+
 /* A slab for each queue, one whose margin the next still needs, and one to bridge delays. */
 #define N_LANES 5
 
@@ -334,4 +336,49 @@ ks_conveyor_take_turns(KsConveyor *self, KsExecution *execution, GError **error)
       return FALSE;
   }
   return TRUE;
+}
+
+/* The least time of a few; infinite if it fails. */
+static double
+try_conveyor(KsConveyor *candidate, guint n_tries)
+{
+  double least = INFINITY;
+
+  for (guint i = 0; i < n_tries; i++) {
+    KsExecution execution;
+
+    if (!ks_conveyor_overlap(candidate, &execution, NULL))
+      return INFINITY;
+    least = MIN(least, execution.wall);
+  }
+  return least;
+}
+
+KsConveyor *
+ks_conveyor_choose(const json_t *offers, guint n_tries)
+{
+  KsConveyor *best = NULL;
+  double least = INFINITY;
+  guint n_links = 0;
+  const json_t *offer;
+  size_t i;
+
+  ks_each_link
+    n_links++;
+  json_array_foreach (offers, i, offer) {
+    /* A conversion between two filters is a link that no offer has. */
+    g_autoptr(KsConveyor) candidate = json_array_size(json_object_get(offer, "links")) == n_links
+                                          ? ks_conveyor_new(offer, NULL)
+                                          : NULL;
+    double seconds = candidate != NULL ? try_conveyor(candidate, n_tries) : INFINITY;
+
+    if (seconds < least) {
+      KsConveyor *loser = best;
+
+      least = seconds;
+      best = candidate;
+      candidate = loser;
+    }
+  }
+  return best;
 }

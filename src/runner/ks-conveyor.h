@@ -11,6 +11,10 @@ typedef struct KsConveyor KsConveyor;
 KsConveyor *ks_conveyor_new(const json_t *description, GError **error);
 void ks_conveyor_free(KsConveyor *self);
 
+/* Thin slabs start the download sooner, and thick ones have less overhead, so each of `offers` is
+ * tried. NULL if none works. */
+KsConveyor *ks_conveyor_choose(const json_t *offers, guint n_tries);
+
 guint ks_conveyor_count_slabs(const KsConveyor *self);
 
 /* Gives only `wall`, which then includes the transfers. */

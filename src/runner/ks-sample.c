@@ -7,8 +7,6 @@
 #include "runner/ks-sampling.h"
 #include "runner/ks-session.h"
 
-#include <math.h>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -246,7 +244,7 @@ static gboolean
 take_overlapped(json_t *sample, GError **error)
 {
   KsExecution execution;
-  double marks[4];
+  double marks[4] = {0};
 
   if (!restore(TRUE, error) ||
       !(conveyor != NULL ? ks_conveyor_overlap(conveyor, &execution, error)
@@ -273,52 +271,6 @@ take_digest(void)
   return digest;
 }
 
-/* The least time of a few; infinite if it fails. */
-static double
-try_conveyor(KsConveyor *candidate)
-{
-  double least = INFINITY;
-
-  for (guint i = 0; i < (is_slow() ? 1 : TRIES_OF_A_CONVEYOR); i++) {
-    KsExecution execution;
-
-    if (!ks_conveyor_overlap(candidate, &execution, NULL))
-      return INFINITY;
-    least = MIN(least, execution.wall);
-  }
-  return least;
-}
-
-/* Thin slabs start the download sooner, and thick ones have less overhead. Only a trial tells. */
-static KsConveyor *
-choose_conveyor(const json_t *offers)
-{
-  KsConveyor *best = NULL;
-  double least = INFINITY;
-  guint n_links = 0;
-  const json_t *offer;
-  size_t i;
-
-  ks_each_link
-    n_links++;
-  json_array_foreach (offers, i, offer) {
-    /* A conversion between two filters is a link that no offer has. */
-    g_autoptr(KsConveyor) candidate = json_array_size(json_object_get(offer, "links")) == n_links
-                                          ? ks_conveyor_new(offer, NULL)
-                                          : NULL;
-    double seconds = candidate != NULL ? try_conveyor(candidate) : INFINITY;
-
-    if (seconds < least) {
-      KsConveyor *loser = best;
-
-      least = seconds;
-      best = candidate;
-      candidate = loser;
-    }
-  }
-  return best;
-}
-
 /* After a series of totals. `reply` gets the number of slabs if their outputs are the same, bit for
  * bit. Those of links that are too large have been made in no other way, and the CPU checks them.
  */
@@ -332,7 +284,8 @@ sample_overlapped(const json_t *args, double timeout, json_t *reply, GError **er
     return TRUE;
 
   guint64 expected = take_digest();
-  g_autoptr(KsConveyor) chosen = n_own_slabs == 0 ? choose_conveyor(offers) : NULL;
+  g_autoptr(KsConveyor) chosen =
+      n_own_slabs == 0 ? ks_conveyor_choose(offers, is_slow() ? 1 : TRIES_OF_A_CONVEYOR) : NULL;
   if (n_own_slabs == 0 && chosen == NULL)
     return TRUE;
 

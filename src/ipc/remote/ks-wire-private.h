@@ -25,4 +25,4 @@ struct KsWire {
 void ks_wire_queue(KsWire *self, KsFrameKind kind, guint32 channel, json_t *body);
 
 /* The reader's thread. */
-gpointer ks_wire_read(gpointer wire);
+gpointer ks_wire_read(gpointer data);
