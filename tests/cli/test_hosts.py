@@ -202,3 +202,14 @@ def test_a_damaged_answer_ends_the_link(cli, lab, frames):
     (lab.home / "frames").write_bytes(frames)
     lab.set_up("cat hello; head -c 20 >/dev/null; cat frames; cat >/dev/null")
     assert "It sent a damaged message." in cli("devices", "--host=lab", status=1).stderr
+
+
+def test_a_mistyped_key_does_not_make_a_cluster_a_server(cli, tmp_path):
+    env = {"XDG_CONFIG_HOME": str(tmp_path / "own")}
+    cli("computers", "--add=hpc", "--partition=gpu", env=env)
+    path = tmp_path / "own/kernelscope/computers.ini"
+    path.write_text(path.read_text().replace("=gpu", "=gpu  "))
+    assert "--partition=gpu --cpus" in cli.json("computers", env=env)["computers"][0]["slurm"]
+
+    path.write_text(path.read_text().replace("minutes", "Minutes"))
+    assert "Minutes" in cli("devices", "--host=hpc", env=env, status=1).stderr

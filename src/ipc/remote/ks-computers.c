@@ -1,5 +1,7 @@
 #include "ipc/remote/ks-computers.h"
 
+#include "base/ks-key-file.h"
+
 #define VERSION 1
 #define OWN_GROUP "Kernelscope Computers" /* no host's name has a space */
 
@@ -89,6 +91,25 @@ dup_path(void)
   return g_build_filename(g_get_user_config_dir(), "kernelscope", "computers.ini", NULL);
 }
 
+/* With a mistyped key, a cluster's login node would pass for a server. */
+static gboolean
+check_keys(GKeyFile *file, GError **error)
+{
+  static const char *const keys[] = {"version", "program", "allows-data", "partition",
+                                     "account", "gpus",    "cores",       "minutes"};
+  g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+  g_autoptr(KsKeyFile) checked = ks_key_file_new(text, error);
+  g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+
+  for (GStrv group = groups; checked != NULL && *group != NULL; group++) {
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+      if (g_key_file_has_key(file, *group, keys[i], NULL))
+        g_free(ks_key_file_take(checked, *group, keys[i]));
+    }
+  }
+  return checked != NULL && ks_key_file_finish(checked, error);
+}
+
 static GKeyFile *
 open_file(GError **error)
 {
@@ -103,7 +124,10 @@ open_file(GError **error)
     return ks_fail_null(error, KS_ERROR_VERSION,
                         _("%s comes from a later version of Kernelscope. Update to open it."),
                         shown);
-  return g_steal_pointer(&file);
+  g_clear_error(&cause);
+  return check_keys(file, &cause) ? g_steal_pointer(&file)
+                                  : ks_fail_null(error, KS_ERROR_FILE, _("Could not read “%s”. %s"),
+                                                 shown, cause->message);
 }
 
 static gboolean
@@ -121,7 +145,7 @@ read_text(GKeyFile *file, const char *name, const char *key, char **slot)
 {
   g_autofree char *text = g_key_file_get_string(file, name, key, NULL);
 
-  ks_set_string(slot, text != NULL ? text : "");
+  ks_set_string(slot, text != NULL ? g_strstrip(text) : "");
 }
 
 static KsComputer *
