@@ -138,7 +138,7 @@ def test_opening_runs_nothing_and_writes_nothing(window, study):
 def test_moved_files_are_found_with_their_neighbours(window, study, tmp_path, cli):
     (study / "data").rename(tmp_path / "archive")
     (study / "mix.cl").rename(tmp_path / "renamed.cl")
-    window.start(study / "my_mix.ksexp", size=(1300, 1100))
+    window.start(study / "my_mix.ksexp")
     answer(window, "Where Is “mix.cl”?", "Find File…")
     window.choose_file("renamed.cl")
     answer(window, "Where Is “a.npy”?", "Find File…")
