@@ -244,7 +244,9 @@ def test_two_gpus_share_the_cases(cli, gpu_and_cpu):
     cli.environment |= gpu_and_cpu
     assert "No other GPU" in cli(*words, "--also=pretend", status=1).stderr
 
-    cohort = cli.json(*words, "--also=all", env={"POCL_DEVICES": "pthread pthread"})
+    cohort = cli.json(
+        *words, "--also=all", env={"PRETEND_TWO": "1", "POCL_DEVICES": "pthread pthread"}
+    )
 
     assert len({row["device"] for row in cohort["cases"]}) == 2
     for n, scan in enumerate(scans):

@@ -1,8 +1,9 @@
 /* PoCL, with its device calling itself a GPU. Kernels really run, so the transfers and the CPU
  * baseline can be tested on a machine that has no GPU. With PRETEND_BUILD_LOG set, it has no
  * extensions and no images, and every build fails with that log. Each launch adds its kernel's name
- * to the file that PRETEND_LAUNCHES names. PRETEND_CPU leaves its type alone, and
- * PRETEND_MEMORY gives the bytes that it claims to have. */
+ * to the file that PRETEND_LAUNCHES names. PRETEND_CPU leaves its type alone,
+ * PRETEND_MEMORY gives the bytes that it claims to have, and with PRETEND_TWO a second device
+ * pretends too. */
 #include "pretend-faults.h"
 
 #include <dlfcn.h>
@@ -116,7 +117,7 @@ get_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
     (*(cl_icd_dispatch **)platforms[0])->clEnqueueNDRangeKernel = log_launch;
   pretend_faults(*(cl_icd_dispatch **)platforms[0]);
   table.clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 2, devices, &n_devices);
-  for (cl_uint i = 0; i < n_devices && i < 2; i++)
+  for (cl_uint i = 0; i < n_devices && i < (getenv("PRETEND_TWO") != NULL ? 2U : 1U); i++)
     *(cl_icd_dispatch **)devices[i] = &table;
   return CL_SUCCESS;
 }
