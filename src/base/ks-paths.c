@@ -69,3 +69,10 @@ ks_path_remove_tree(const char *path)
   g_clear_pointer(&folder, g_dir_close);
   g_remove(path);
 }
+
+char *
+ks_path_expand_home(const char *path)
+{
+  return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                      : g_strdup(path);
+}

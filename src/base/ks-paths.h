@@ -16,5 +16,8 @@ char *ks_path_get(KsPath which);
 /* The way from `folder` to `path`, both absolute, with ".." as needed. */
 char *ks_path_relative(const char *folder, const char *path);
 
+/* For a path that no shell has seen: a leading "~/" becomes the home folder. */
+char *ks_path_expand_home(const char *path);
+
 /* Deletes a folder of our own with all it holds. Links are not followed. */
 void ks_path_remove_tree(const char *path);

@@ -196,11 +196,12 @@ ks_execute(KsPrepared *self, GError **error)
 
   if (!launch(self, device_run, error))
     return FALSE;
-  if (ks_purpose_is_timed(purpose))
+  if (ks_purpose_is_timed(purpose)) {
     ks_device_run_cut(device_run, ks_slabs_offer(&self, &device_run, 1));
-  if (ks_purpose_is_timed(purpose) &&
-      !ks_device_run_sample(device_run, purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY, &cause))
-    return fail_with_setup(self, cause, error);
+    if (!ks_device_run_sample(device_run, purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
+                              &cause))
+      return fail_with_setup(self, cause, error);
+  }
 
   ks_result_note_sampling(self->result, device_run);
   if (purpose != KS_PURPOSE_TIME)

@@ -3,6 +3,7 @@
 #include "app/kernel/ks-widgets.h"
 #include "app/ks-compat.h"
 #include "base/ks-file.h"
+#include "base/ks-paths.h"
 #include "run/script/ks-starting-script.h"
 
 struct _KsScriptDialog {
@@ -33,16 +34,6 @@ show_path(GtkEditable *entry, const char *path)
 
   gtk_editable_set_text(entry, text);
   gtk_editable_set_position(entry, -1);
-}
-
-/* No shell has seen it. */
-static char *
-read_path(GtkEditable *entry)
-{
-  const char *text = gtk_editable_get_text(entry);
-
-  return g_str_has_prefix(text, "~/") ? g_build_filename(g_get_home_dir(), text + 2, NULL)
-                                      : g_strdup(text);
 }
 
 static void
@@ -111,7 +102,8 @@ static void
 compare(KsScriptDialog *self)
 {
   g_autoptr(GError) error = NULL;
-  g_autofree char *path = read_path(self->path), *python = read_path(self->python);
+  g_autofree char *path = ks_path_expand_home(gtk_editable_get_text(self->path)),
+                  *python = ks_path_expand_home(gtk_editable_get_text(self->python));
   gboolean is_typed = gtk_check_button_get_active(self->is_typed);
   g_autoptr(KsScript) script = is_typed
                                    ? ks_script_new_typed(gtk_editable_get_text(self->time), &error)

@@ -1,6 +1,7 @@
 #include "ipc/remote/ks-ssh.h"
 
 #include "base/ks-config.h"
+#include "base/ks-paths.h"
 #include "base/ks-platform.h"
 
 /* Fixed text. A command over ssh lacks much of the PATH that a login has. */
@@ -102,9 +103,8 @@ static void
 add_included(GPtrArray *paths, const char *pattern)
 {
   g_autofree char *home = g_build_filename(g_get_home_dir(), ".ssh", NULL);
-  g_autofree char *whole = g_str_has_prefix(pattern, "~/")
-                               ? g_build_filename(g_get_home_dir(), pattern + 2, NULL)
-                               : g_canonicalize_filename(pattern, home);
+  g_autofree char *expanded = ks_path_expand_home(pattern);
+  g_autofree char *whole = g_canonicalize_filename(expanded, home);
   g_autofree char *folder = g_path_get_dirname(whole), *wanted = g_path_get_basename(whole);
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 

@@ -2,6 +2,7 @@
 
 #include "base/ks-file.h"
 #include "base/ks-folder.h"
+#include "base/ks-paths.h"
 #include "formats/ks-writables.h"
 
 #include <glib/gstdio.h>
@@ -34,15 +35,12 @@ dup_name(const char *binding)
   return g_strndup(binding, strcspn(binding, "="));
 }
 
-/* No shell has seen a path in quotes, or one that is meant for a cluster. */
 static char *
 dup_path(const char *binding)
 {
-  const char *path = binding + strcspn(binding, "=") + 1;
+  g_autofree char *path = ks_path_expand_home(binding + strcspn(binding, "=") + 1);
 
-  return g_str_has_prefix(path, "~/")
-             ? g_canonicalize_filename(path + strspn(path + 1, "/") + 1, g_get_home_dir())
-             : g_canonicalize_filename(path, NULL);
+  return g_canonicalize_filename(path, NULL);
 }
 
 static char *
