@@ -3,7 +3,7 @@
 // volume is blurred slice by slice.
 //
 // RADIUS is the filter's reach, GROUP the width of a tile with its margins, and ROWS its height.
-// A group goes down TILES tiles, and reads the next one while it works along the rows of this.
+// A group goes down its share of the tiles, and reads the next while it works along the rows of one.
 
 #ifndef GROUP_LIMIT // the most work-items that the device allows in a group
 #define GROUP_LIMIT 1024
@@ -72,21 +72,35 @@ static void blur_four(__local const float4 *source, const float *weights, __glob
     }
 }
 
+// The rows for each group along the second axis, in whole tiles.
+static int count_share(int height)
+{
+    return ((height - 1) / ROWS / (int)get_num_groups(1) + 1) * ROWS;
+}
+
+// Reads a column for the tile at row `top`, with its margins.
+static void start(float *column, __global const float *source, int top, long width, int height)
+{
+#pragma unroll
+    for (int y = 0; y < ROWS + 2 * RADIUS; y++)
+        column[y] = source[clamp(top + y - RADIUS, 0, height - 1) * width];
+}
+
 // Moves a column down by a tile. Its new values begin in row `top`.
-static void advance(float *column, __global const float *source, int top, int width, int height)
+static void advance(float *column, __global const float *source, int top, long width, int height)
 {
 #pragma unroll
     for (int y = 0; y < 2 * RADIUS; y++)
         column[y] = column[y + ROWS];
     if (top + ROWS <= height) {
-        source += (long)top * width;
+        source += top * width;
 #pragma unroll
         for (int y = 0; y < ROWS; y++, source += width)
             column[2 * RADIUS + y] = *source;
     } else {
 #pragma unroll
         for (int y = 0; y < ROWS; y++)
-            column[2 * RADIUS + y] = source[(long)min(top + y, height - 1) * width];
+            column[2 * RADIUS + y] = source[min(top + y, height - 1) * width];
     }
 }
 
@@ -96,7 +110,7 @@ void blur_slices(__global const float *restrict image, __global float *restrict 
 {
     __local float4 tile[ROWS][TURNS * ITEMS / 4];
     const int lane = get_local_id(0), left = get_group_id(0) * COLUMNS;
-    const int first = get_group_id(1) * TILES * ROWS, end = min(first + TILES * ROWS, height);
+    const int share = count_share(height), first = get_group_id(1) * share, end = min(first + share, height);
     const size_t slice = get_group_id(2) * width * height;
     __global const float *sources[TURNS];
     float across[RADIUS + 1], down[RADIUS + 1], columns[TURNS][ROWS + 2 * RADIUS];
@@ -104,9 +118,7 @@ void blur_slices(__global const float *restrict image, __global float *restrict 
     // Each work-item holds a column in registers.
     for (int turn = 0; turn < TURNS; turn++) {
         sources[turn] = image + slice + clamp(left - MARGIN + turn * ITEMS + lane, 0, width - 1);
-#pragma unroll
-        for (int y = 0; y < ROWS + 2 * RADIUS; y++)
-            columns[turn][y] = sources[turn][(long)clamp(first + y - RADIUS, 0, height - 1) * width];
+        start(columns[turn], sources[turn], first, width, height);
     }
     make_weights(across, sigma);
     make_weights(down, STRETCH == 1000000 ? sigma : sigma * (STRETCH / 1e6f));

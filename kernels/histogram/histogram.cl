@@ -1,11 +1,6 @@
 // Counts the values in each of BINS equal ranges from `low` to `high`; NaN and values outside are
 // left out. Thousands of work-items would queue for the same few counters, so each work-group
-// counts in local memory and adds its totals once.
-
-__kernel void clear(__global uint *counts)
-{
-    counts[get_global_id(0)] = 0;
-}
+// counts in local memory and adds its totals once. Like any output, `counts` starts as zeros.
 
 static void tally(__local uint *own, float value, float low, float high, float scale)
 {

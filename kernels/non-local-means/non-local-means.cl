@@ -18,6 +18,19 @@
 
 // Even and odd columns are kept apart, so that neighbouring work-items read neighbouring words.
 #define AT(row, column) tile[row][(column) % 2][(column) / 2]
+#define OTHER(row, column) columns[(column) % 2][(row) * 2 * (WIDE + REACH) + (column) / 2]
+
+// NVIDIA's native_exp2() takes three more instructions to keep denormal weights, whatever the
+// build's options say.
+static float weigh(float power)
+{
+#ifdef __NV_CL_C_VERSION
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(power));
+    return power;
+#else
+    return native_exp2(power);
+#endif
+}
 
 __kernel __attribute__((reqd_work_group_size(WIDE, 4, 1)))
 void non_local_means(__global const float *restrict image, __global float *restrict denoised,
@@ -40,6 +53,8 @@ void non_local_means(__global const float *restrict image, __global float *restr
     float2 sums[ROWS] = {(float2)0.0f}, totals[ROWS] = {(float2)0.0f};
 
     for (uint dx = 0; dx <= 2 * SEARCH; dx++) {
+        __local const float *const columns[2] = {&AT(first, x + dx), &AT(first, x + dx + 1)};
+
 #pragma unroll 3
         for (int dy = 0; dy <= 2 * SEARCH; dy++) {
             float2 across[ROWS + 2 * PATCH];
@@ -50,7 +65,7 @@ void non_local_means(__global const float *restrict image, __global float *restr
 
 #pragma unroll
                 for (int i = 0; i <= SIDE; i++)
-                    changes[i] = AT(first + y + SEARCH, x + i + SEARCH) - AT(first + y + dy, x + i + dx);
+                    changes[i] = AT(first + y + SEARCH, x + i + SEARCH) - OTHER(y + dy, i);
 #pragma unroll
                 for (int i = 1; i < SIDE; i++)
                     shared += changes[i] * changes[i];
@@ -65,10 +80,10 @@ void non_local_means(__global const float *restrict image, __global float *restr
                     shared += across[pair + j] + across[pair + j + 1];
 #pragma unroll
                 for (int y = pair; y < pair + 2; y++) {
-                    const float2 weight = native_exp2((shared + across[y == pair ? y : pair + SIDE]) * scale);
-                    const int row = first + y + dy + PATCH;
+                    const float2 power = (shared + across[y == pair ? y : pair + SIDE]) * scale;
+                    const float2 weight = (float2)(weigh(power.x), weigh(power.y));
 
-                    sums[y] += weight * (float2)(AT(row, x + dx + PATCH), AT(row, x + dx + PATCH + 1));
+                    sums[y] += weight * (float2)(OTHER(y + dy + PATCH, PATCH), OTHER(y + dy + PATCH, PATCH + 1));
                     totals[y] += weight;
                 }
             }

@@ -3,35 +3,64 @@
 
 #define LOG2_E 1.4426950408889634
 
+/* Of each pixel against the one `offset` further on, in `count` columns. */
+static inline void
+weigh_pairs(const float *own, gssize offset, int count, float distance, float by_value,
+            float *weights)
+{
+  for (int done = 0; done < count; done += KS_VECTOR, own += KS_VECTOR, weights += KS_VECTOR) {
+#pragma omp simd
+    for (int x = 0; x < KS_VECTOR; x++) {
+      float step = own[x + offset] - own[x];
+
+      weights[x] = ks_exp2(distance + step * step * by_value);
+    }
+  }
+}
+
+/* Two pixels count the same for each other, so a weight serves for a shift and for its opposite. */
+static inline void
+add_both_ways(const float *in, int dx, int dy, float distance, float by_value, KsTileRow *sums,
+              KsTileRow *totals)
+{
+  _Alignas(64) float weights[KS_TILE_ROWS + KS_TILE_MAX_HALO][KS_TILE_MAX_HALO + KS_LANES];
+  gssize offset = (gssize)dy * KS_TILE_STRIDE + dx, above = MAX(dy, 0);
+  int margin = ks_round_to_vectors(dx);
+
+  for (gssize y = 0; y < KS_TILE_ROWS + ABS(dy); y++)
+    weigh_pairs(in + (y - above) * KS_TILE_STRIDE - margin, offset, margin + KS_LANES, distance,
+                by_value, weights[y]);
+  for (gssize y = 0; y < KS_TILE_ROWS; y++, in += KS_TILE_STRIDE) {
+    const float *ahead = weights[y + above] + margin,
+                *behind = weights[y + above - dy] + margin - dx;
+
+#pragma omp simd
+    for (int x = 0; x < KS_LANES; x++) {
+      sums[y][x] += ahead[x] * in[x + offset] + behind[x] * in[x - offset];
+      totals[y][x] += ahead[x] + behind[x];
+    }
+  }
+}
+
 KS_WIDE static void
 bilateral(const float *in, KsTileRow *out, const double *values)
 {
   int radius = (int)values[0];
   float by_distance = (float)(-0.5 * LOG2_E / (values[1] * values[1]));
   float by_value = (float)(-0.5 * LOG2_E / (values[2] * values[2]));
+  _Alignas(64) KsTileRow totals[KS_TILE_ROWS] = {0};
 
-  for (int y = 0; y < KS_TILE_ROWS; y++, in += KS_TILE_STRIDE) {
-    KsTileRow sums = {0}, totals = {0};
-
-    for (int dy = -radius; dy <= radius; dy++) {
-      for (int dx = -radius; dx <= radius; dx++) {
-        const float *other = in + (gssize)dy * KS_TILE_STRIDE + dx;
-        float distance = (float)(dx * dx + dy * dy) * by_distance;
-
-        if (dx * dx + dy * dy > radius * radius)
-          continue;
-#pragma omp simd
-        for (int x = 0; x < KS_LANES; x++) {
-          float step = other[x] - in[x], weight = ks_exp2(distance + step * step * by_value);
-
-          sums[x] += weight * other[x];
-          totals[x] += weight;
-        }
-      }
+  memset(out, 0, sizeof totals);
+  for (int dx = 0; dx <= radius; dx++) {
+    for (int dy = dx == 0 ? 1 : -radius; dy <= radius; dy++) {
+      if (dx * dx + dy * dy <= radius * radius)
+        add_both_ways(in, dx, dy, (float)(dx * dx + dy * dy) * by_distance, by_value, out, totals);
     }
+  }
+  for (gssize y = 0; y < KS_TILE_ROWS; y++) {
 #pragma omp simd
     for (int x = 0; x < KS_LANES; x++)
-      out[y][x] = sums[x] / totals[x];
+      out[y][x] = (out[y][x] + in[y * KS_TILE_STRIDE + x]) / (totals[y][x] + 1);
   }
 }
 
