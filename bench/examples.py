@@ -96,7 +96,7 @@ CASES = [
         "bilateral-filter",
         ("image", "filtered"),
         on_cpu=lambda image: cv2.bilateralFilter(image, 11, 0.1, 3, **EDGE),
-        operations=8 * 81 * PIXELS,
+        operations=11 * 40 * PIXELS,
         tolerance=1e-3,
         args=("sigma_value=0.1",),
     ),
@@ -204,6 +204,8 @@ def measure(case: Case, cli: str, folder: Path, bandwidth: float, peak: float) -
 
     if len(result["baselines"]) > 1 and (widened := result["baselines"][1]["kernel"]):
         print(f"  the vectorised kernel takes {widened['median'] / native:.2f}x the native time")
+    if any(notice["code"] == "seams" for notice in result["notices"]):
+        raise SystemExit("In slabs the outputs differ.")
     if result["device"]["slabs"]:
         report_overlap(result["device"])
 

@@ -26,6 +26,7 @@ unit_tests = {
   'view': [present_dep],
   'sweep': [present_dep, scenes_dep],
   'verdict': [present_dep, scenes_dep],
+  'points': [studies_dep, machine_dep],
   'watchdog': [studies_dep, machine_dep],
   'saved': [present_dep, scenes_dep],
   'live': [workspace_dep],

@@ -179,6 +179,8 @@ gboolean ks_plan_field_match_grid(const KsPlanField *site, KsPlanBuffer *buffer,
                                   const char *choice);
 gboolean ks_plan_field_match_reference(const KsPlanField *site, KsPlanBuffer *buffer,
                                        const char *choice);
+/* Whether none of a step's sizes was typed, so that they follow the data. */
+gboolean ks_planner_guessed_work(KsPlanner *planner, guint index);
 void ks_planner_check_fit(KsPlanner *planner, guint index);
 void ks_planner_check_requirement(KsPlanner *planner);
 

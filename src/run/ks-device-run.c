@@ -26,11 +26,7 @@ struct KsDeviceRun {
   guint link;
   json_t *feed;
   json_t *slabs; /* for the next request */
-  struct {
-    guint buffer;
-    KsPeek plane;
-    const KsArray *earlier; /* NULL for none */
-  } peek;
+  KsOutputWishes wishes;
   KsTiming *timing;
   json_t *widened; /* the widener's reply, while the worker holds its source */
 
@@ -46,29 +42,6 @@ struct KsDeviceRun {
   gboolean slabs_differ;
   gboolean guard_touched; /* so the device still answers, however long it took */
 };
-
-static KsOutputs *
-outputs_new(void)
-{
-  KsOutputs outputs = {.after = ks_array_list_new(),
-                       .bytes = ks_array_list_new(),
-                       .roles = g_array_new(FALSE, FALSE, sizeof(KsRole)),
-                       .changed = g_array_new(FALSE, FALSE, sizeof(gboolean))};
-
-  return g_memdup2(&outputs, sizeof outputs);
-}
-
-void
-ks_outputs_free(KsOutputs *outputs)
-{
-  g_ptr_array_unref(outputs->after);
-  g_ptr_array_unref(outputs->bytes);
-  g_array_unref(outputs->roles);
-  g_array_unref(outputs->changed);
-  g_free(outputs->printed);
-  g_free(outputs->ignored);
-  g_free(outputs);
-}
 
 static void
 start_timing(KsDeviceRun *self, KsDevice *device)
@@ -87,7 +60,9 @@ ks_device_run_new(KsDevice *device, KsDeviceRunFlags flags, KsProgressFunc progr
 {
   KsDeviceRun *self = g_rc_box_new(KsDeviceRun);
 
-  *self = (KsDeviceRun){.flags = flags, .worker = g_rc_box_new0(KsWorker *)};
+  *self = (KsDeviceRun){.flags = flags,
+                        .wishes.keeps_bytes = (flags & KS_DEVICE_RUN_KEEP_BYTES) != 0,
+                        .worker = g_rc_box_new0(KsWorker *)};
   ks_device_run_attend(self, progress, progress_data, cancellable);
   start_timing(self, device);
   return self;
@@ -98,8 +73,10 @@ ks_device_run_new_link(KsDeviceRun *first, guint link)
 {
   KsDeviceRun *self = g_rc_box_new(KsDeviceRun);
 
-  *self =
-      (KsDeviceRun){.flags = first->flags, .worker = g_rc_box_acquire(first->worker), .link = link};
+  *self = (KsDeviceRun){.flags = first->flags,
+                        .wishes.keeps_bytes = first->wishes.keeps_bytes,
+                        .worker = g_rc_box_acquire(first->worker),
+                        .link = link};
   start_timing(self, first->timing->device);
   return self;
 }
@@ -126,9 +103,9 @@ ks_device_run_feed(KsDeviceRun *self, guint buffer, const KsDeviceRun *giver, gu
 void
 ks_device_run_peek(KsDeviceRun *self, guint buffer, const KsPeek *peek, const KsArray *earlier)
 {
-  self->peek.buffer = buffer;
-  self->peek.plane = *peek;
-  self->peek.earlier = earlier;
+  self->wishes.peeked = buffer;
+  self->wishes.plane = *peek;
+  self->wishes.earlier = earlier;
 }
 
 void
@@ -406,66 +383,6 @@ add_steps(KsTiming *timing, const KsPlan *plan)
   }
 }
 
-/* A reply gives an array of the worker's own, or the place of one that it was lent. */
-static KsArray *
-open_bytes(const json_t *data, GPtrArray *lent, GError **error)
-{
-  guint64 index = json_integer_value(data);
-
-  if (!json_is_integer(data))
-    return ks_array_from_json(data, error);
-  if (lent == NULL || index >= lent->len || lent->pdata[index] == NULL)
-    return ks_fail_null(error, KS_ERROR_FAILED, _("The helper process sent a damaged array."));
-  return ks_array_ref(lent->pdata[index]);
-}
-
-/* `data` is NULL or null for a buffer that was not downloaded. */
-static gboolean
-add_output(const KsDeviceRun *self, KsOutputs *outputs, const KsPlanBuffer *buffer,
-           const json_t *data, GPtrArray *lent, GError **error)
-{
-  gboolean is_output = data != NULL && !json_is_null(data);
-  g_autoptr(KsArray) bytes = is_output ? open_bytes(data, lent, error) : NULL;
-  gboolean is_draft = self->peek.earlier != NULL && self->peek.buffer == outputs->after->len;
-
-  if (bytes != NULL && is_draft) {
-    g_autoptr(KsArray) plane = bytes;
-
-    bytes = ks_peek_patch(&self->peek.plane, self->peek.earlier, plane, error);
-  }
-
-  KsArray *values = bytes != NULL ? ks_fill_from_device(buffer, bytes, error) : NULL;
-  if (values != NULL)
-    values->is_draft = is_draft;
-  g_ptr_array_add(outputs->after, values);
-  if (self->flags & KS_DEVICE_RUN_KEEP_BYTES)
-    g_ptr_array_add(outputs->bytes, g_steal_pointer(&bytes));
-  return !is_output || values != NULL;
-}
-
-static KsOutputs *
-read_outputs(const KsDeviceRun *self, const KsPlan *plan, const json_t *buffers, GPtrArray *lent,
-             GError **error)
-{
-  g_autoptr(KsOutputs) outputs = outputs_new();
-
-  outputs->printed = ks_worker_dup_output(*self->worker, &outputs->printed_dropped);
-  for (guint i = 0; i < plan->buffers->len; i++) {
-    const json_t *buffer = json_array_get(buffers, i);
-    gboolean changed = ks_json_get_bool(buffer, "changed");
-    KsRole role = KS_ROLE_INPUT;
-
-    if (!add_output(self, outputs, plan->buffers->pdata[i], json_object_get(buffer, "data"), lent,
-                    error))
-      return NULL;
-    ks_role_parse(ks_json_get_text(buffer, "role"), &role);
-    g_array_append_val(outputs->roles, role);
-    g_array_append_val(outputs->changed, changed);
-    outputs->any_changed |= changed;
-  }
-  return g_steal_pointer(&outputs);
-}
-
 static void
 complete_request(KsDeviceRun *self, json_t *args, GPtrArray *before)
 {
@@ -483,9 +400,9 @@ complete_request(KsDeviceRun *self, json_t *args, GPtrArray *before)
   if (self->feed != NULL)
     json_object_set(json_array_get(buffers, ks_json_get_int(self->feed, "taker")), "giver",
                     self->feed);
-  if (self->peek.earlier != NULL)
-    json_object_set_new(json_array_get(buffers, self->peek.buffer), "peek",
-                        ks_peek_to_json(&self->peek.plane));
+  if (self->wishes.earlier != NULL)
+    json_object_set_new(json_array_get(buffers, self->wishes.peeked), "peek",
+                        ks_peek_to_json(&self->wishes.plane));
   if (!(self->flags & KS_DEVICE_RUN_WARM))
     return;
 
@@ -529,12 +446,14 @@ ks_device_run_execute(KsDeviceRun *self, const KsPlan *plan, GPtrArray *before, 
   timing->bytes_up = ks_json_get_int(reply, "bytes_up");
   timing->bytes_down = ks_json_get_int(reply, "bytes_down");
 
-  KsOutputs *outputs = read_outputs(self, plan, json_object_get(reply, "buffers"), lent, error);
-  self->peek.earlier = NULL;
+  KsOutputs *outputs =
+      ks_outputs_read(&self->wishes, plan, json_object_get(reply, "buffers"), lent, error);
+  self->wishes.earlier = NULL;
   if (outputs == NULL)
     return NULL;
 
   KsTraffic traffic = ks_worker_get_traffic(*self->worker);
+  outputs->printed = ks_worker_dup_output(*self->worker, &outputs->printed_dropped);
   outputs->seconds = ks_json_get_number(reply, "kernel");
   outputs->network =
       (KsNetwork){traffic.seconds - earlier.seconds, (double)(traffic.bytes - earlier.bytes)};
@@ -545,7 +464,7 @@ KsOutputs *
 ks_device_run_execute_native(KsDeviceRun *self, const KsExperiment *experiment, const KsPlan *plan,
                              GPtrArray *before, GError **error)
 {
-  g_autoptr(KsOutputs) outputs = outputs_new();
+  g_autoptr(KsOutputs) outputs = ks_outputs_new();
   KsTiming *timing = self->timing;
 
   self->timeout = experiment->timeout;
@@ -609,7 +528,7 @@ GPtrArray *
 ks_device_run_again(KsDeviceRun *self, const KsPlan *plan, json_t *changes, double timeout,
                     GError **error)
 {
-  g_autoptr(KsOutputs) outputs = outputs_new();
+  g_autoptr(KsOutputs) outputs = ks_outputs_new();
   double start = ks_now();
   g_autoptr(json_t) reply = ks_worker_call(
       *self->worker, "rerun", json_pack("{si so}", "link", (int)self->link, "buffers", changes),
@@ -620,8 +539,8 @@ ks_device_run_again(KsDeviceRun *self, const KsPlan *plan, json_t *changes, doub
     return NULL;
   }
   for (guint i = 0; i < plan->buffers->len; i++) {
-    if (!add_output(self, outputs, plan->buffers->pdata[i],
-                    json_array_get(json_object_get(reply, "outputs"), i), NULL, error))
+    if (!ks_outputs_add(outputs, &self->wishes, plan->buffers->pdata[i],
+                        json_array_get(json_object_get(reply, "outputs"), i), NULL, error))
       return NULL;
   }
   return g_ptr_array_ref(outputs->after);

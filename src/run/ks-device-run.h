@@ -2,9 +2,8 @@
  * sample. Calls block. */
 #pragma once
 
-#include "array/ks-peek.h"
 #include "model/result/ks-result.h"
-#include "plan/ks-plan.h"
+#include "run/ks-outputs.h"
 
 typedef struct KsDeviceRun KsDeviceRun;
 
@@ -25,22 +24,6 @@ typedef enum {
   KS_SAMPLE_BRIEFLY = 1 << 0,
   KS_SAMPLE_KERNEL_ONLY = 1 << 1, /* no samples with transfers */
 } KsSampleFlags;
-
-/* What an execution left. Each list has an item for each of the plan's buffers. */
-typedef struct {
-  GPtrArray *after; /* KsArray; NULL for those that were not downloaded */
-  GPtrArray *bytes; /* the same in the device's layout, with KS_DEVICE_RUN_KEEP_BYTES */
-  GArray *roles;    /* KsRole; a native version has none */
-  GArray *changed;  /* gboolean; likewise */
-  gboolean any_changed;
-  double seconds; /* of the kernels alone, without any compiling at their launch */
-  KsNetwork network;
-  char *printed;
-  guint64 printed_dropped;
-  char *ignored; /* by a native version: see ks_native_dup_ignored() */
-} KsOutputs;
-
-void ks_outputs_free(KsOutputs *outputs);
 
 /* `progress` may be NULL. The worker ends with the last reference. */
 KsDeviceRun *ks_device_run_new(KsDevice *device, KsDeviceRunFlags flags, KsProgressFunc progress,
@@ -114,4 +97,3 @@ const char *ks_device_run_get_scratch(const KsDeviceRun *self);
 void ks_device_run_shake(KsDeviceRun *self, guint shaking);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsDeviceRun, ks_device_run_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KsOutputs, ks_outputs_free)

@@ -175,13 +175,13 @@ ks_execute_unsampled(KsPrepared *self, GError **error)
 }
 
 void
-ks_result_note_sampling(KsResult *result, const KsDeviceRun *sampled)
+ks_result_note_sampling(KsResult *result, const KsDeviceRun *sampled, gboolean has_reach)
 {
   if (ks_device_run_used_wall_clock(sampled))
     ks_result_add_notice(result, KS_SEVERITY_NOTE, "wall-clock",
                          _("The driver’s timestamps disagree with the computer’s clock, so the "
                            "kernel’s time is wall time, and includes launching it."));
-  if (ks_device_run_found_seams(sampled))
+  if (has_reach && ks_device_run_found_seams(sampled))
     ks_result_add_notice(result, KS_SEVERITY_WARNING, "seams",
                          _("In slabs the outputs are not the same, so the transfers were not "
                            "overlapped. The kernel may read further than its reach says."));
@@ -203,7 +203,7 @@ ks_execute(KsPrepared *self, GError **error)
       return fail_with_setup(self, cause, error);
   }
 
-  ks_result_note_sampling(self->result, device_run);
+  ks_result_note_sampling(self->result, device_run, ks_slabs_are_declared(&self, 1));
   if (purpose != KS_PURPOSE_TIME)
     g_clear_pointer(&device_run, ks_device_run_unref);
   if ((purpose == KS_PURPOSE_EXECUTE && !remake_inputs(self, self->outputs, error)) ||

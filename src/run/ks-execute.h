@@ -9,4 +9,4 @@ gboolean ks_execute(KsPrepared *self, GError **error);
 
 /* Its parts, for a chain, which takes its samples as a whole. The worker stays. */
 gboolean ks_execute_unsampled(KsPrepared *self, GError **error);
-void ks_result_note_sampling(KsResult *result, const KsDeviceRun *sampled);
+void ks_result_note_sampling(KsResult *result, const KsDeviceRun *sampled, gboolean has_reach);

@@ -47,13 +47,14 @@ ks_prepared_check_watchdog(KsPrepared *self, KsDevice *device, GCancellable *can
 {
   const KsRunRequest *request = &self->request;
 
-  if (request->ignores_watchdog || self->slabs != NULL || device->watchdog <= 0)
+  if (request->ignores_watchdog || device->watchdog <= 0)
     return TRUE;
 
   g_debug("run: trying smaller sizes on %s", device->name);
   ks_prepared_report(_("Trying smaller sizes first"), 0, self);
   return ks_watchdog_check(request->experiment, self->plan->program, request->inputs, device,
-                           cancellable, error);
+                           device == request->device ? ks_slabs_get_share(self) : 1, cancellable,
+                           error);
 }
 
 KsPlan *

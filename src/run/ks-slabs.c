@@ -47,7 +47,8 @@ ks_slabs_offer(KsPrepared *const *links, KsDeviceRun *const *runs, guint count)
   const KsPlan *first = links[0]->plan;
   json_t *offers = json_array();
 
-  if (first->planes == 0 || links[0]->request.device->kind != KS_DEVICE_GPU)
+  if (first->planes == 0 || links[0]->slabs != NULL ||
+      links[0]->request.device->kind != KS_DEVICE_GPU)
     return offers;
   for (gsize i = 0; i < G_N_ELEMENTS(numbers) && first->lead->bytes / numbers[i] >= LEAST_BYTES;
        i++) {
@@ -57,6 +58,33 @@ ks_slabs_offer(KsPrepared *const *links, KsDeviceRun *const *runs, guint count)
       json_array_append_new(offers, offer);
   }
   return offers;
+}
+
+gboolean
+ks_slabs_are_declared(KsPrepared *const *links, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    if (*links[i]->request.experiment->reach == '\0')
+      return FALSE;
+  }
+  return TRUE;
+}
+
+KsDevice *
+ks_slabs_dup_roomy(const KsDevice *device)
+{
+  KsDevice *roomy = ks_device_copy(device);
+
+  roomy->memory = roomy->max_allocation = ks_platform_count_spare_memory();
+  return roomy;
+}
+
+double
+ks_slabs_get_share(const KsPrepared *self)
+{
+  return self->slabs != NULL
+             ? ks_json_get_number(self->slabs, "window") / (double)self->plan->planes
+             : 1;
 }
 
 gboolean
@@ -70,8 +98,7 @@ ks_slabs_plan_oversized(KsPrepared *self, KsProgram *program)
       request->purpose == KS_PURPOSE_PLAN)
     return FALSE;
 
-  g_autoptr(KsDevice) roomy = ks_device_copy(request->device);
-  roomy->memory = roomy->max_allocation = ks_platform_count_spare_memory();
+  g_autoptr(KsDevice) roomy = ks_slabs_dup_roomy(request->device);
   self->plan = ks_plan_new(request->experiment, program, request->inputs, roomy);
   if (!ks_plan_check(self->plan, NULL) || self->plan->planes == 0)
     return FALSE;

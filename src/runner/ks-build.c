@@ -39,7 +39,7 @@ ks_runner_build(const KsBackend *backend, const json_t *args, GError **error)
   ks_session_select(index);
   if (ks_backend != NULL && ks_backend != backend)
     return ks_fail_null(error, KS_ERROR_FAILED, _("The helper process got a damaged request."));
-  g_ptr_array_set_size(ks_link->launches, 0);
+  ks_session_unload(FALSE);
   if (ks_backend != NULL)
     ks_backend->release_program();
 

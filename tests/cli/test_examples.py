@@ -28,11 +28,12 @@ def sobel(image):
     return np.hypot(*(ndimage.sobel(image, axis, mode="nearest") for axis in (0, 1)))
 
 
-def bilateral(image):
+def bilateral(image, radius=5):
     sums, totals, sigma = 0, 0, 100
-    for dy, dx in offsets(5):
+    for dy, dx in offsets(radius):
         other, distance = shifted(image, dy, dx), dy * dy + dx * dx
-        weight = np.exp(-distance / 18 - (other - image) ** 2 / (2 * sigma**2)) * (distance <= 25)
+        weight = np.exp(-distance / 18 - (other - image) ** 2 / (2 * sigma**2))
+        weight *= distance <= radius**2
         sums, totals = sums + weight * other, totals + weight
     return sums / totals
 
@@ -86,11 +87,19 @@ CASES = [
     ("gaussian-blur", {"image": ODD}, "blurred", [], blur((0, 2, 2))),
     ("gaussian-blur", {"image": WIDE}, "blurred", ["sigma=0.75"], blur((0, 0.75, 0.75))),
     ("gaussian-3d", {"volume": (35, 3, 5)}, "blurred", [], blur(2)),
+    ("gaussian-3d", {"volume": (70, 41, 130)}, "blurred", [], blur(2)),
     ("sobel-edges", {"image": ODD}, "edges", [], by_slice(sobel)),
     ("sobel-edges", {"image": WIDE}, "edges", [], by_slice(sobel)),
     ("median-filter", {"image": (1, 1, 1)}, "filtered", ["radius=1"], median(3)),
     ("median-filter", {"image": ODD}, "filtered", [], median(5)),
     ("bilateral-filter", {"image": ODD}, "filtered", ["sigma_value=100"], bilateral),
+    (
+        "bilateral-filter",
+        {"image": WIDE},
+        "filtered",
+        ["sigma_value=100", "radius=1"],
+        lambda image: bilateral(image, 1),
+    ),
     ("non-local-means", {"image": ODD}, "denoised", ["strength=300"], non_local_means),
     ("ct-back-projection", {"sinogram": ODD}, "slice", [], by_slice(back_project)),
     ("matrix-product", {"a": (197, 263), "b": (263, 517)}, "product", [], np.matmul),
@@ -164,6 +173,13 @@ def test_histogram_spans_the_data_and_skips_nan(cli, tmp_path, timed):
 
     np.testing.assert_array_equal(counts, np.histogram(image, 256, (-1024, 1024))[0])
     assert not timed or native_matches(result, "counts")
+
+
+@pytest.mark.slow
+def test_a_native_sum_that_is_too_large_for_the_cache(cli):
+    _, result = run(cli, "vector-add", "sum", f"size={2**23 + 77}", timed=True)
+
+    assert native_matches(result, "sum")
 
 
 def test_the_sinogram_reconstructs_to_the_phantom(cli):

@@ -44,6 +44,15 @@ def test_slabs_count_only_if_their_outputs_are_the_same(cli, gpu_and_cpu, reach,
     )
 
 
+def test_a_point_operation_may_depend_on_its_place(cli, gpu_and_cpu):
+    np.save("in.npy", data := noise(1025, 1024))
+    Path("k.cl").write_text(BELOW.replace("min(y + 3, height - 1) * width + x]", "y * width + x] + y"))
+
+    result = cli.json("run", "k.cl", "--arg=in=in.npy", "--save=out=out.npy", env=gpu_and_cpu)
+    assert result["device"]["slabs"] == 0 and "seams" not in codes(result)
+    assert np.array_equal(np.load("out.npy"), data + np.arange(1025, dtype=np.float32)[:, None])
+
+
 @pytest.mark.parametrize(
     ("name", "buffers", "shape", "words", "expect"),
     [

@@ -1,5 +1,6 @@
 /* The CPU plays a WDDM card: it is given a watchdog, and a kernel that crashes plays the reset. */
 #include "machine/scan/ks-scan.h"
+#include "model/experiment/ks-examples.h"
 #include "run/ks-watchdog.h"
 #include "studies/all-devices/ks-ranking.h"
 #include "studies/all-devices/ks-run-all-devices.h"
@@ -82,6 +83,26 @@ test_every_purpose_is_warned(Fixture *self, gconstpointer data)
   self->run.purpose = KS_PURPOSE_EXECUTE;
   once = run_for_error(self);
   g_assert_error(once, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+}
+
+/* The CPU is also called a GPU, with too little memory for the volume. */
+static void
+test_slabs_are_warned(Fixture *self, gconstpointer data)
+{
+  g_autoptr(KsExperiment) filter = ks_examples_open("median-3d");
+
+  ks_settings_set(filter->parameters, "size", "128");
+  self->run.experiment = filter;
+  self->run.purpose = KS_PURPOSE_EXECUTE;
+  self->run.device->kind = KS_DEVICE_GPU;
+  self->run.device->memory = self->run.device->max_allocation = 4 << 20;
+
+  g_autoptr(GError) warning = run_for_error(self);
+  g_assert_error(warning, KS_WATCHDOG_ERROR, KS_WATCHDOG_LIKELY);
+
+  self->run.device->watchdog = LONG;
+  g_autoptr(KsResult) result = ks_run(&self->run, NULL, NULL);
+  g_assert_true(ks_result_has_notice(result, "oversized"));
 }
 
 static void
@@ -209,6 +230,7 @@ main(int argc, char **argv)
   g_test_add("/watchdog/" name, Fixture, crashes_if, set_up, test, tear_down)
   ADD("warning", "get_global_size(0) >= 4096", test_warning_comes_first);
   ADD("purposes", "get_global_size(0) >= 4096", test_every_purpose_is_warned);
+  ADD("slabs", "0", test_slabs_are_warned);
   ADD("round", "get_global_size(0) >= 4096", test_value_follows_round);
   ADD("last-round", "get_global_size(0) < 4096 && turn == 3", test_pilot_makes_every_round);
   ADD("rival", "0", test_rival_is_warned);

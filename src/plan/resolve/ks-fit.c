@@ -38,6 +38,12 @@ find_typed(const KsPlanField *site)
   return TYPED_NOTHING;
 }
 
+gboolean
+ks_planner_guessed_work(KsPlanner *planner, guint index)
+{
+  return find_typed(&(KsPlanField){planner, KS_PLACE_GLOBAL, index, ""}) == TYPED_NOTHING;
+}
+
 static gboolean
 is_fixed(const KsParam *param)
 {

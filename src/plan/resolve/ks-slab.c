@@ -20,17 +20,32 @@ can_be_cut(const KsPlan *plan)
   return plan->repeat == 1 && plan->slices == 1 && plan->program->language == KS_LANGUAGE_OPENCL;
 }
 
+/* A size that was typed might not shrink with a slab, and would lead the kernel beyond it. */
+static gboolean
+is_pointwise(KsPlanner *planner)
+{
+  for (guint i = 0; i < planner->plan->steps->len; i++) {
+    const KsKernel *kernel = ((KsPlanStep *)planner->plan->steps->pdata[i])->kernel;
+
+    if (kernel == NULL || !kernel->is_pointwise || !ks_planner_guessed_work(planner, i))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void
 ks_planner_resolve_reach(KsPlanner *planner)
 {
   KsPlanField site = {planner, KS_PLACE_EXPERIMENT, 0, ""};
   KsPlan *plan = planner->plan;
-  double reach[3];
+  const char *declared = planner->experiment->reach;
+  double reach[3] = {0};
 
-  if (ks_text_is_blank(planner->experiment->reach) || plan->lead == NULL || !plan->lead->sized)
+  if (plan->lead == NULL || !plan->lead->sized)
     return;
 
-  guint count = ks_plan_field_evaluate(&site, planner->experiment->reach, reach, 3);
+  guint count = ks_text_is_blank(declared) ? (guint)is_pointwise(planner)
+                                           : ks_plan_field_evaluate(&site, declared, reach, 3);
   double slowest = count > 0 ? ceil(reach[MIN(count, plan->lead->extent.n_axes) - 1]) : -1;
   if (slowest >= 0 && slowest < (double)plan->lead->extent.size[0] && can_be_cut(plan)) {
     plan->planes = plan->lead->extent.size[0];

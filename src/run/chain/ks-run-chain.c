@@ -60,33 +60,28 @@ look_for_mistakes(KsLinks *links, gboolean reruns)
   }
 }
 
-static json_t *
-offer_slabs(const KsLinks *links)
-{
-  g_autoptr(GPtrArray) prepared = g_ptr_array_new(), runs = g_ptr_array_new();
-
-  ks_foreach (KsLinkRun, run, ks_links_get_runs(links)) {
-    g_ptr_array_add(prepared, run->prepared);
-    g_ptr_array_add(runs, run->device_run);
-  }
-  return ks_slabs_offer((KsPrepared **)prepared->pdata, (KsDeviceRun **)runs->pdata, runs->len);
-}
-
 /* `notes` gets what is to be said of the whole. */
 static KsTiming *
 time_whole(KsLinks *links, const KsRunRequest *request, KsResult *notes, GError **error)
 {
   g_autoptr(KsDeviceRun) whole = ks_links_dup_whole(links);
+  g_autoptr(GPtrArray) prepared = g_ptr_array_new(), runs = g_ptr_array_new();
   KsPrepared *first = get_run(links, 0)->prepared;
 
+  ks_foreach (KsLinkRun, run, ks_links_get_runs(links)) {
+    g_ptr_array_add(prepared, run->prepared);
+    g_ptr_array_add(runs, run->device_run);
+  }
   ks_device_run_attend(whole, ks_prepared_report, first, first->cancellable);
   if (ks_purpose_is_timed(request->purpose)) {
-    ks_device_run_cut(whole, offer_slabs(links));
+    ks_device_run_cut(whole, ks_slabs_offer((KsPrepared **)prepared->pdata,
+                                            (KsDeviceRun **)runs->pdata, runs->len));
     ks_device_run_set_timeout(whole, first->request.experiment->timeout);
     if (!ks_device_run_sample(whole, request->purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
                               error))
       return NULL;
-    ks_result_note_sampling(notes, whole);
+    ks_result_note_sampling(notes, whole,
+                            ks_slabs_are_declared((KsPrepared **)prepared->pdata, prepared->len));
   }
   return ks_timing_ref(ks_device_run_get_timing(whole));
 }

@@ -1,7 +1,7 @@
 #include "run/checks/ks-watchdog-forecast.h"
 
 #include "base/ks-text.h"
-#include "run/ks-device-run.h"
+#include "run/ks-slabs.h"
 
 #include <math.h>
 
@@ -51,22 +51,24 @@ run_pilot(KsResized *pilot, KsDevice *device, GCancellable *cancellable, GError 
   return ks_device_run_get_timing(device_run)->longest_launch.median;
 }
 
-/* The longest launch at the full size; 0 if no pilot ran. */
+/* The longest launch on `share` of the data; 0 if no pilot ran. */
 static double
-forecast(const KsResizer *resizer, KsDevice *device, GCancellable *cancellable, GError **error)
+forecast(const KsResizer *resizer, double share, KsDevice *device, GCancellable *cancellable,
+         GError **error)
 {
   gsize own = ks_resizer_get_side(resizer);
+  double full = share * ks_resizer_count_at(resizer, own);
   double seconds = 0, count = 0, exponent = 1;
 
   for (int left = N_PILOTS; left > 0; left--) {
-    double shrink = pow(PILOT_GROWTH, (double)left / ks_resizer_count_axes(resizer));
+    double shrink = pow(pow(PILOT_GROWTH, left) / share, 1.0 / ks_resizer_count_axes(resizer));
     gsize side = MAX((gsize)round((double)own / shrink), 1);
     g_auto(KsResized) pilot = {0};
 
     /* A pilot must not cause what it is there to prevent, even if its time grows as a square. */
     if ((count > 0 &&
          seconds * pow(ks_resizer_count_at(resizer, side) / count, 2) > device->watchdog &&
-         seconds * ks_resizer_count_at(resizer, own) / count > device->watchdog) ||
+         seconds * full / count > device->watchdog) ||
         !ks_resizer_make(resizer, side, &pilot, error))
       break;
 
@@ -79,17 +81,18 @@ forecast(const KsResizer *resizer, KsDevice *device, GCancellable *cancellable, 
     seconds = now;
     count = elements;
   }
-  return count > 0 ? seconds * pow(ks_resizer_count_at(resizer, own) / count, exponent) : 0;
+  return count > 0 ? seconds * pow(full / count, exponent) : 0;
 }
 
 gboolean
 ks_watchdog_check(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs,
-                  KsDevice *device, GCancellable *cancellable, GError **error)
+                  KsDevice *device, double share, GCancellable *cancellable, GError **error)
 {
+  g_autoptr(KsDevice) planned_for = share < 1 ? ks_slabs_dup_roomy(device) : ks_device_ref(device);
   g_autoptr(KsResizer) resizer =
-      device->watchdog > 0 ? ks_resizer_new(experiment, program, inputs, device, NULL) : NULL;
+      device->watchdog > 0 ? ks_resizer_new(experiment, program, inputs, planned_for, NULL) : NULL;
   g_autoptr(GError) cause = NULL;
-  double seconds = resizer != NULL ? forecast(resizer, device, cancellable, &cause) : 0;
+  double seconds = resizer != NULL ? forecast(resizer, share, device, cancellable, &cause) : 0;
 
   /* Any other failure of a pilot is the full run's to meet and explain. */
   if (ks_error_is_reset(cause)) {

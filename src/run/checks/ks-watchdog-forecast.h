@@ -5,6 +5,8 @@
 #include "run/ks-watchdog.h"
 
 /* Tries smaller sizes, and fails with KS_WATCHDOG_LIKELY if the full one looks too slow. Passes if
- * the device has no watchdog, or if the size cannot be varied. */
+ * the device has no watchdog, or if the size cannot be varied. `share` is the part of the data that
+ * one launch gets, which is less than 1 in slabs. */
 gboolean ks_watchdog_check(const KsExperiment *experiment, KsProgram *program, KsInputs *inputs,
-                           KsDevice *device, GCancellable *cancellable, GError **error);
+                           KsDevice *device, double share, GCancellable *cancellable,
+                           GError **error);

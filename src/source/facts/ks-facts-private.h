@@ -70,5 +70,8 @@ void ks_reader_find_sides(KsKernelReader *self);
 /* ks-work.c */
 void ks_reader_find_work(KsKernelReader *self);
 
+/* ks-points.c. Needs the work. */
+void ks_reader_find_pointwise(KsKernelReader *self);
+
 /* ks-uses.c. Also lists the accesses. */
 void ks_reader_find_uses(KsKernelReader *self);

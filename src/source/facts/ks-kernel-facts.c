@@ -36,6 +36,7 @@ read_kernel(const KsIr *ir, KsValue *function, KsKernel *kernel)
   ks_reader_find_margins(&self);
   ks_reader_find_sides(&self);
   ks_reader_find_work(&self);
+  ks_reader_find_pointwise(&self);
 }
 
 static json_t *
