@@ -187,6 +187,18 @@ ks_result_note_sampling(KsResult *result, const KsDeviceRun *sampled, gboolean h
                            "overlapped. The kernel may read further than its reach says."));
 }
 
+/* The picture does not wait for a figure that only the details have. */
+static gboolean
+show_and_finish_sampling(KsPrepared *self, KsDeviceRun *device_run, GError **error)
+{
+  ks_hand_out_pending(&self->request, self->result);
+  if (!ks_device_run_sample_unpinned(device_run, error))
+    return FALSE;
+  ks_timing_unref(self->result->device);
+  self->result->device = ks_timing_ref(ks_device_run_get_timing(device_run));
+  return TRUE;
+}
+
 gboolean
 ks_execute(KsPrepared *self, GError **error)
 {
@@ -198,8 +210,9 @@ ks_execute(KsPrepared *self, GError **error)
     return FALSE;
   if (ks_purpose_is_timed(purpose)) {
     ks_device_run_cut(device_run, ks_slabs_offer(&self, &device_run, 1));
-    if (!ks_device_run_sample(device_run, purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
-                              &cause))
+    if (!ks_device_run_sample(
+            device_run, purpose == KS_PURPOSE_TIME ? KS_SAMPLE_PINNED_ONLY : KS_SAMPLE_BRIEFLY,
+            &cause))
       return fail_with_setup(self, cause, error);
   }
 
@@ -209,8 +222,8 @@ ks_execute(KsPrepared *self, GError **error)
   if ((purpose == KS_PURPOSE_EXECUTE && !remake_inputs(self, self->outputs, error)) ||
       !record(self, error))
     return FALSE;
-  if (purpose == KS_PURPOSE_TIME)
-    ks_hand_out_pending(&self->request, self->result);
+  if (purpose == KS_PURPOSE_TIME && !show_and_finish_sampling(self, device_run, &cause))
+    return fail_with_setup(self, cause, error);
   ks_rerun_checks(self, g_steal_pointer(&device_run));
   return TRUE;
 }

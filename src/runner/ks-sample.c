@@ -1,4 +1,5 @@
 /* The "sample" request: repeated, timed executions. */
+#include "base/ks-parallel.h"
 #include "runner/ks-clock.h"
 #include "runner/ks-conveyor.h"
 #include "runner/ks-launch.h"
@@ -13,6 +14,7 @@
 #define WARM_UP_SECONDS 0.05
 #define TRIES_OF_A_CONVEYOR 3
 #define STALE_BYTE 0xa5
+#define DIGEST_PIECE ((gsize)4 << 20)
 
 /* Above this, a launch's surroundings no longer affect its time, and one series serves for all. */
 #define SLOW_KERNEL_SECONDS 0.05
@@ -254,6 +256,23 @@ take_overlapped(json_t *sample, GError **error)
   return TRUE;
 }
 
+typedef struct {
+  KsMemory *memory;
+  guint8 *conveyed;
+  guint64 *digests;
+} Digesting;
+
+static gboolean
+digest_piece(gsize piece, gpointer data)
+{
+  const Digesting *job = data;
+  gsize start = piece * DIGEST_PIECE, bytes = MIN(DIGEST_PIECE, job->memory->bytes - start);
+
+  job->digests[piece] = XXH3_64bits((guint8 *)job->memory->pinned + start, bytes);
+  memset(job->conveyed + start, STALE_BYTE, bytes);
+  return TRUE;
+}
+
 /* Of what was last downloaded, which is then spoilt, so that it cannot pass for the next. */
 static guint64
 take_digest(void)
@@ -262,11 +281,15 @@ take_digest(void)
 
   each_buffer (buffer) {
     KsMemory *memory = buffer->memory;
+    gsize count = (memory->bytes + DIGEST_PIECE - 1) / DIGEST_PIECE;
 
-    if (buffer->is_downloaded && memory->pinned != NULL) {
-      digest = XXH3_64bits_withSeed(memory->pinned, memory->bytes, digest);
-      memset(ks_memory_get_conveyed(memory), STALE_BYTE, memory->bytes);
-    }
+    if (!buffer->is_downloaded || memory->pinned == NULL)
+      continue;
+
+    g_autofree guint64 *digests = g_new(guint64, count);
+    ks_parallel_for(count, digest_piece,
+                    &(Digesting){memory, ks_memory_get_conveyed(memory), digests});
+    digest = XXH3_64bits_withSeed(digests, count * sizeof *digests, digest);
   }
   return digest;
 }
@@ -303,6 +326,15 @@ sample_overlapped(const json_t *args, double timeout, json_t *reply, GError **er
   else
     json_object_set_new(reply, "slabs_differ", json_true());
   return is_done;
+}
+
+static gboolean
+sample_unpinned(double timeout, GError **error)
+{
+  static const KsSampling series = {take_unpinned, 5, 20, 0.05, 0.5, 0.85, 1};
+
+  return first_kernel_time >= 2 || n_own_slabs > 0 ||
+         ks_sampling_run(&series, timeout, FALSE, error);
 }
 
 /* A sample also restores the buffers, and copies them both ways. */
@@ -353,12 +385,13 @@ ks_op_sample(const json_t *args, GError **error)
   static const KsSampling on_cpu = KS_SAMPLING_ON_CPU(take_kernel);
   static const KsSampling kernel = {take_kernel, KS_WANTED_SAMPLES, 200, 0.15, 2, 0, 0.3};
   static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.7};
-  static const KsSampling unpinned = {take_unpinned, 5, 20, 0.05, 0.5, 0.85, 1};
   gboolean brief = ks_json_get_bool(args, "brief");
 
   list_buffers();
   double timeout = allow_for_sample();
   ks_sampling_announce(timeout);
+  if (ks_json_get_bool(args, "unpinned_only"))
+    return sample_unpinned(timeout, error) ? json_object() : NULL;
   /* The first run may have been mostly compiling, which says nothing of the kernel's stamps. */
   ks_clock_doubt();
   if (!warm_up(error))
@@ -370,8 +403,7 @@ ks_op_sample(const json_t *args, GError **error)
   if ((!is_slow() && !ks_sampling_run(&kernel, timeout, brief, error)) ||
       !ks_sampling_run(&total, timeout, brief, error) ||
       !sample_overlapped(args, timeout, reply, error) ||
-      (!brief && first_kernel_time < 2 && n_own_slabs == 0 &&
-       !ks_sampling_run(&unpinned, timeout, brief, error)))
+      (!brief && !ks_json_get_bool(args, "pinned_only") && !sample_unpinned(timeout, error)))
     return NULL;
   return g_steal_pointer(&reply);
 }

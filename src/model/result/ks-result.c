@@ -52,6 +52,16 @@ ks_samples_add(KsSamples *samples, double seconds)
   samples->q3 = quantile(sorted, 0.75);
 }
 
+static gpointer
+step_copy(gconstpointer step, gpointer unused)
+{
+  KsStepTime *copy = g_memdup2(step, sizeof *copy);
+
+  copy->kernel = g_strdup(copy->kernel);
+  copy->time.values = g_array_copy(copy->time.values);
+  return copy;
+}
+
 static void
 step_free(gpointer data)
 {
@@ -62,6 +72,14 @@ step_free(gpointer data)
   g_free(step);
 }
 
+static const gsize series[] = {
+    offsetof(KsTiming, kernel),  offsetof(KsTiming, total),      offsetof(KsTiming, upload),
+    offsetof(KsTiming, launch),  offsetof(KsTiming, download),   offsetof(KsTiming, unpinned),
+    offsetof(KsTiming, in_turn), offsetof(KsTiming, overlapped), offsetof(KsTiming, longest_launch),
+};
+
+#define VALUES(timing, i) G_STRUCT_MEMBER(KsSamples, timing, series[i]).values
+
 KsTiming *
 ks_timing_new(KsDevice *device, guint threads)
 {
@@ -69,15 +87,8 @@ ks_timing_new(KsDevice *device, guint threads)
 
   timing->device = ks_device_ref(device);
   timing->threads = threads;
-  timing->kernel.values = values_new();
-  timing->total.values = values_new();
-  timing->upload.values = values_new();
-  timing->launch.values = values_new();
-  timing->download.values = values_new();
-  timing->unpinned.values = values_new();
-  timing->in_turn.values = values_new();
-  timing->overlapped.values = values_new();
-  timing->longest_launch.values = values_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(series); i++)
+    VALUES(timing, i) = values_new();
   timing->steps = g_ptr_array_new_with_free_func(step_free);
   timing->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
   return timing;
@@ -96,6 +107,23 @@ ks_timing_new_here(KsDevice *device)
 }
 
 KsTiming *
+ks_timing_copy(const KsTiming *timing)
+{
+  KsTiming *copy = g_atomic_rc_box_dup(sizeof *timing, (KsTiming *)timing);
+
+  ks_device_ref(copy->device);
+  copy->problem = g_strdup(timing->problem);
+  copy->widened_source = g_strdup(timing->widened_source);
+  for (gsize i = 0; i < G_N_ELEMENTS(series); i++)
+    VALUES(copy, i) = g_array_copy(VALUES(timing, i));
+  copy->steps = g_ptr_array_copy(timing->steps, step_copy, NULL);
+  copy->comparisons = g_ptr_array_new_with_free_func((GDestroyNotify)ks_comparison_free);
+  ks_foreach (KsComparison, comparison, timing->comparisons)
+    g_ptr_array_add(copy->comparisons, ks_comparison_copy(comparison));
+  return copy;
+}
+
+KsTiming *
 ks_timing_ref(KsTiming *timing)
 {
   return g_atomic_rc_box_acquire(timing);
@@ -109,15 +137,8 @@ timing_clear(gpointer data)
   ks_device_unref(timing->device);
   g_free(timing->problem);
   g_free(timing->widened_source);
-  g_array_unref(timing->kernel.values);
-  g_array_unref(timing->total.values);
-  g_array_unref(timing->upload.values);
-  g_array_unref(timing->launch.values);
-  g_array_unref(timing->download.values);
-  g_array_unref(timing->unpinned.values);
-  g_array_unref(timing->in_turn.values);
-  g_array_unref(timing->overlapped.values);
-  g_array_unref(timing->longest_launch.values);
+  for (gsize i = 0; i < G_N_ELEMENTS(series); i++)
+    g_array_unref(VALUES(timing, i));
   g_ptr_array_unref(timing->steps);
   g_ptr_array_unref(timing->comparisons);
 }

@@ -140,6 +140,7 @@ typedef struct {
 KsTiming *ks_timing_new(KsDevice *device, guint threads);
 /* For a run, with as many of a CPU's threads as may be used. */
 KsTiming *ks_timing_new_here(KsDevice *device);
+KsTiming *ks_timing_copy(const KsTiming *timing);
 KsTiming *ks_timing_ref(KsTiming *timing);
 void ks_timing_unref(KsTiming *timing);
 KsStepTime *ks_timing_add_step(KsTiming *timing, const char *kernel);

@@ -1,16 +1,27 @@
-/* The bilateral filter and non-local means: means of neighbours, weighted by likeness. */
+/* The bilateral filter and non-local means: means of neighbours, weighted by likeness. Two pixels
+ * count the same for each other, so one plane of weights serves for a shift and its opposite. */
 #include "runner/backends/native/ks-tiles.h"
 
 #define LOG2_E 1.4426950408889634
+#define VECTOR 16 /* floats, in the widest unit */
+#define MOST_ROWS (KS_TILE_ROWS + 2 * KS_TILE_MAX_HALO)
+#define WEIGHTS_STRIDE ((gssize)KS_TILE_MAX_HALO + KS_LANES)
 
-/* Of each pixel against the one `offset` further on, in `count` columns. */
-static inline void
-weigh_pairs(const float *own, gssize offset, int count, float distance, float by_value,
-            float *weights)
+typedef float Vector __attribute__((vector_size(VECTOR * sizeof(float)), aligned(sizeof(float))));
+
+typedef struct {
+  int patch; /* negative for the bilateral filter */
+  float by_distance, by_value;
+} Likeness;
+
+/* Both weigh a strip, VECTOR wide, of pixels against those `offset` further on. */
+static inline __attribute__((always_inline)) void
+weigh_pixels(const float *own, gssize offset, int rows, float distance, float by_value,
+             float *weights)
 {
-  for (int done = 0; done < count; done += KS_VECTOR, own += KS_VECTOR, weights += KS_VECTOR) {
+  for (int y = 0; y < rows; y++, own += KS_TILE_STRIDE, weights += WEIGHTS_STRIDE) {
 #pragma omp simd
-    for (int x = 0; x < KS_VECTOR; x++) {
+    for (int x = 0; x < VECTOR; x++) {
       float step = own[x + offset] - own[x];
 
       weights[x] = ks_exp2(distance + step * step * by_value);
@@ -18,21 +29,60 @@ weigh_pairs(const float *own, gssize offset, int count, float distance, float by
   }
 }
 
-/* Two pixels count the same for each other, so a weight serves for a shift and for its opposite. */
-static inline void
-add_both_ways(const float *in, int dx, int dy, float distance, float by_value, KsTileRow *sums,
-              KsTileRow *totals)
+/* Patches above each other share the sums along their rows. */
+static inline __attribute__((always_inline)) void
+weigh_patches(const float *own, gssize offset, int rows, int patch, float by_value, float *weights)
 {
-  _Alignas(64) float weights[KS_TILE_ROWS + KS_TILE_MAX_HALO][KS_TILE_MAX_HALO + KS_LANES];
-  gssize offset = (gssize)dy * KS_TILE_STRIDE + dx, above = MAX(dy, 0);
-  int margin = ks_round_to_vectors(dx);
+  Vector across[MOST_ROWS];
 
-  for (gssize y = 0; y < KS_TILE_ROWS + ABS(dy); y++)
-    weigh_pairs(in + (y - above) * KS_TILE_STRIDE - margin, offset, margin + KS_LANES, distance,
-                by_value, weights[y]);
+  own -= (gssize)patch * KS_TILE_STRIDE;
+  for (int y = 0; y < rows + 2 * patch; y++, own += KS_TILE_STRIDE) {
+    Vector sum = {0};
+
+    for (const float *at = own - patch; at <= own + patch; at++) {
+      Vector step = *(const Vector *)at - *(const Vector *)(at + offset);
+
+      sum += step * step;
+    }
+    across[y] = sum;
+  }
+  for (int y = 0; y < rows; y++) {
+    Vector sum = across[y];
+
+    for (int d = 1; d <= 2 * patch; d++)
+      sum += across[y + d];
+    *(Vector *)(weights + y * WEIGHTS_STRIDE) = sum * by_value;
+  }
+  for (int y = 0; y < rows; y++, weights += WEIGHTS_STRIDE) {
+#pragma omp simd
+    for (int x = 0; x < VECTOR; x++)
+      weights[x] = ks_exp2(weights[x]);
+  }
+}
+
+KS_WIDE static void
+add_both_ways(const float *in, int dx, int dy, Likeness how, KsTileRow *sums, KsTileRow *totals)
+{
+  _Alignas(64) float weights[MOST_ROWS][WEIGHTS_STRIDE];
+  gssize offset = (gssize)dy * KS_TILE_STRIDE + dx, above = MAX(dy, 0);
+  int rows = KS_TILE_ROWS + ABS(dy);
+
+  /* The last strip of the margin may overlap the tile's first. */
+  for (int x = -dx; x < KS_LANES; x = x < 0 ? MIN(x + VECTOR, 0) : x + VECTOR) {
+    const float *own = in - above * KS_TILE_STRIDE + x;
+    float *strip = &weights[0][KS_TILE_MAX_HALO + x];
+
+    if (how.patch < 0)
+      weigh_pixels(own, offset, rows, (float)(dx * dx + dy * dy) * how.by_distance, how.by_value,
+                   strip);
+    else if (how.patch == 2) /* the usual one, whose loops the compiler can then unroll */
+      weigh_patches(own, offset, rows, 2, how.by_value, strip);
+    else
+      weigh_patches(own, offset, rows, how.patch, how.by_value, strip);
+  }
   for (gssize y = 0; y < KS_TILE_ROWS; y++, in += KS_TILE_STRIDE) {
-    const float *ahead = weights[y + above] + margin,
-                *behind = weights[y + above - dy] + margin - dx;
+    const float *ahead = &weights[y + above][KS_TILE_MAX_HALO],
+                *behind = &weights[y + above - dy][KS_TILE_MAX_HALO - dx];
 
 #pragma omp simd
     for (int x = 0; x < KS_LANES; x++) {
@@ -42,19 +92,17 @@ add_both_ways(const float *in, int dx, int dy, float distance, float by_value, K
   }
 }
 
+/* Over a disc for the bilateral filter, and otherwise a square. */
 KS_WIDE static void
-bilateral(const float *in, KsTileRow *out, const double *values)
+average(const float *in, KsTileRow *out, int radius, Likeness how)
 {
-  int radius = (int)values[0];
-  float by_distance = (float)(-0.5 * LOG2_E / (values[1] * values[1]));
-  float by_value = (float)(-0.5 * LOG2_E / (values[2] * values[2]));
   _Alignas(64) KsTileRow totals[KS_TILE_ROWS] = {0};
 
   memset(out, 0, sizeof totals);
   for (int dx = 0; dx <= radius; dx++) {
     for (int dy = dx == 0 ? 1 : -radius; dy <= radius; dy++) {
-      if (dx * dx + dy * dy <= radius * radius)
-        add_both_ways(in, dx, dy, (float)(dx * dx + dy * dy) * by_distance, by_value, out, totals);
+      if (how.patch >= 0 || dx * dx + dy * dy <= radius * radius)
+        add_both_ways(in, dx, dy, how, out, totals);
     }
   }
   for (gssize y = 0; y < KS_TILE_ROWS; y++) {
@@ -64,64 +112,21 @@ bilateral(const float *in, KsTileRow *out, const double *values)
   }
 }
 
-/* For each pixel of a row, the squared differences summed across the width of a patch. */
-static inline void
-compare_row(const float *own, const float *other, int patch, KsTileRow out)
+static void
+bilateral(const float *in, KsTileRow *out, const double *values)
 {
-  KsTileRow sums = {0};
-
-  for (int d = -patch; d <= patch; d++) {
-#pragma omp simd
-    for (int x = 0; x < KS_LANES; x++)
-      sums[x] += (own[x + d] - other[x + d]) * (own[x + d] - other[x + d]);
-  }
-  memcpy(out, sums, sizeof sums);
+  average(in, out, (int)values[0],
+          (Likeness){-1, (float)(-0.5 * LOG2_E / (values[1] * values[1])),
+                     (float)(-0.5 * LOG2_E / (values[2] * values[2]))});
 }
 
-static inline void
-weigh_row(KsTileRow *across, int side, float scale, const float *other, float *sums, float *totals)
-{
-  KsTileRow distances = {0};
-
-  for (int d = 0; d < side; d++) {
-#pragma omp simd
-    for (int x = 0; x < KS_LANES; x++)
-      distances[x] += across[d][x];
-  }
-#pragma omp simd
-  for (int x = 0; x < KS_LANES; x++) {
-    float weight = ks_exp2(distances[x] * scale);
-
-    sums[x] += weight * other[x];
-    totals[x] += weight;
-  }
-}
-
-/* One shift at a time, so that neighbouring patches share the sums along their rows. */
-KS_WIDE static void
+static void
 non_local_means(const float *in, KsTileRow *out, const double *values)
 {
-  int search = (int)values[0], patch = (int)values[1], side = 2 * patch + 1;
-  float scale = (float)(-LOG2_E / (side * side * values[2] * values[2]));
-  _Alignas(64) KsTileRow across[KS_TILE_ROWS + 2 * KS_TILE_MAX_HALO] = {0};
-  _Alignas(64) KsTileRow totals[KS_TILE_ROWS] = {0};
+  int patch = (int)values[1], side = 2 * patch + 1;
 
-  memset(out, 0, sizeof totals);
-  for (int dy = -search; dy <= search; dy++) {
-    for (int dx = -search; dx <= search; dx++) {
-      const float *other = in + (gssize)dy * KS_TILE_STRIDE + dx;
-
-      for (gssize y = -patch; y < KS_TILE_ROWS + patch; y++)
-        compare_row(in + y * KS_TILE_STRIDE, other + y * KS_TILE_STRIDE, patch, across[y + patch]);
-      for (gssize y = 0; y < KS_TILE_ROWS; y++)
-        weigh_row(across + y, side, scale, other + y * KS_TILE_STRIDE, out[y], totals[y]);
-    }
-  }
-  for (int y = 0; y < KS_TILE_ROWS; y++) {
-#pragma omp simd
-    for (int x = 0; x < KS_LANES; x++)
-      out[y][x] /= totals[y][x];
-  }
+  average(in, out, (int)values[0],
+          (Likeness){patch, 0, (float)(-LOG2_E / (side * side * values[2] * values[2]))});
 }
 
 static gboolean

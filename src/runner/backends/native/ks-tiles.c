@@ -6,16 +6,15 @@ filter_tile(const KsNativeJob *job, int left, int top, int z, int halo, KsTileFu
   const KsNativeArray *in = job->in;
   _Alignas(64) float source[KS_TILE_ROWS + 2 * KS_TILE_MAX_HALO][KS_TILE_STRIDE];
   _Alignas(64) KsTileRow result[KS_TILE_ROWS];
-  int side = ks_round_to_vectors(halo);
-  gboolean inside = left >= side && left + KS_LANES + side <= in->width;
+  gboolean inside = left >= halo && left + KS_LANES + halo <= in->width;
 
   for (int y = -halo; y < KS_TILE_ROWS + halo; y++) {
     const float *from = ks_native_row(in, top + y, z);
     float *to = &source[y + halo][KS_TILE_MAX_HALO];
 
     if (inside)
-      memcpy(to - side, from + left - side, (KS_LANES + 2 * (gsize)side) * sizeof *to);
-    for (int x = -side; !inside && x < KS_LANES + side; x++)
+      memcpy(to - halo, from + left - halo, (KS_LANES + 2 * (gsize)halo) * sizeof *to);
+    for (int x = -halo; !inside && x < KS_LANES + halo; x++)
       to[x] = from[CLAMP(left + x, 0, in->width - 1)];
   }
   filter(&source[halo][KS_TILE_MAX_HALO], result, job->values);

@@ -7,13 +7,9 @@
 #define KS_TILE_MAX_HALO 32
 #define KS_TILE_STRIDE (KS_LANES + 2 * KS_TILE_MAX_HALO)
 
-#define KS_VECTOR 16 /* floats, in the widest unit */
-#define ks_round_to_vectors(count) (((count) + KS_VECTOR - 1) / KS_VECTOR * KS_VECTOR)
-
 typedef float KsTileRow[KS_LANES];
 
-/* `in` is the tile's first pixel, among rows of KS_TILE_STRIDE that reach `halo` beyond it,
- * and sideways whole vectors. */
+/* `in` is the tile's first pixel, among rows of KS_TILE_STRIDE that reach `halo` beyond it. */
 typedef void (*KsTileFunc)(const float *in, KsTileRow *out, const double *values);
 
 /* From the job's first input to its output, slice by slice. */

@@ -2,6 +2,8 @@ openmp_dep = dependency('openmp', language: 'c')
 
 # A baseline is optimised in every kind of build. The tuning makes the compiler use gathers.
 native_args = ['-O3', '-fno-math-errno', '-ffp-contract=fast']
+# Without AVX-512's masks, GCC would not vectorise a choice between floats for fear of a trap.
+native_args += '-fno-trapping-math'
 # GCC would merge two turns of a loop around a vector loop, and then gather what lies in a row.
 native_args += cc.get_supported_arguments('-fno-loop-unroll-and-jam')
 if host_machine.cpu_family() == 'x86_64'
