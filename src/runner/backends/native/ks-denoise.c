@@ -7,7 +7,8 @@
 #define MOST_ROWS (KS_TILE_ROWS + 2 * KS_TILE_MAX_HALO)
 #define WEIGHTS_STRIDE ((gssize)KS_TILE_MAX_HALO + KS_LANES)
 
-typedef float Vector __attribute__((vector_size(VECTOR * sizeof(float)), aligned(sizeof(float))));
+typedef float Vector
+    __attribute__((vector_size(VECTOR * sizeof(float)), aligned(sizeof(float)), may_alias));
 
 typedef struct {
   int patch; /* negative for the bilateral filter */
