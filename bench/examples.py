@@ -179,6 +179,19 @@ def ceiling(test: str, platform: str) -> float:
     return 1e9 * max(map(float, re.findall(r"float\d*\s*: ([\d.]+)", text)))
 
 
+def report_floors(cli: str, bandwidth: float) -> None:
+    """clpeak reads gigabytes. With one picture, starting and ending a launch count too."""
+    source = str(Path(__file__).with_name("bare-memory.cl"))
+    for kernel, outputs, moved in (("copy", PIXELS // 4, 8), ("only_read", 1, 4)):
+        sizes = [f"--shape=in={PIXELS // 4}", f"--shape=out={outputs}", "--local=256"]
+        command = [cli, "run", source, f"--kernel={kernel}", "--arg=in=random", *sizes]
+        command += ["--device=gpu", "--json"]
+        result = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        seconds = result["device"]["kernel"]["median"]
+        share = moved * PIXELS / bandwidth / seconds
+        print(f"{kernel} of a picture: {seconds * 1e3:.4f} ms, {share:.0%} of the bandwidth")
+
+
 def compare(what: str, ours: float, peer: float, error: float, tolerance: float) -> None:
     print(f"  {what}: {ours * 1e3:.3f} ms, peer {peer * 1e3:.3f} ms, {peer / ours:.2f}x its speed")
     if not error <= tolerance:
@@ -231,6 +244,8 @@ def main() -> None:
     bandwidth = ceiling("--global-bandwidth", args.platform)
     peak = ceiling("--compute-sp", args.platform)
     print(f"clpeak: {bandwidth / 1e9:.0f} GB/s, {peak / 1e12:.1f} TFLOP/s")
+    if not args.names:
+        report_floors(args.cli, bandwidth)
     with tempfile.TemporaryDirectory() as folder:
         for case in CASES:
             if case.name in args.names or not args.names:

@@ -6,6 +6,8 @@
 // pixels of a column, weighs them against the columns to the right, and passes those their share.
 // The first RADIUS work-items of a group only give.
 
+#pragma clang diagnostic ignored "-Wpass-failed" // a large radius may be too much to unroll
+
 #ifndef GROUP_LIMIT // the most work-items that the device allows in a group
 #define GROUP_LIMIT 1024
 #endif

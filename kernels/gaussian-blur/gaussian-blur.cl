@@ -5,6 +5,8 @@
 // RADIUS is the filter's reach, GROUP the width of a tile with its margins, and ROWS its height.
 // A group goes down its share of the tiles, and reads the next while it works along the rows of one.
 
+#pragma clang diagnostic ignored "-Wpass-failed" // a large radius may be too much to unroll
+
 #ifndef GROUP_LIMIT // the most work-items that the device allows in a group
 #define GROUP_LIMIT 1024
 #endif

@@ -3,6 +3,8 @@ from scipy import ndimage
 
 
 def run(mask, connectivity):
+    if mask.ndim > 3:
+        return np.stack([run(volume, connectivity) for volume in mask])
     neighbours = ndimage.generate_binary_structure(mask.ndim, connectivity)
     labels = ndimage.label(mask, neighbours)[0]
     return labels == 1 + np.bincount(labels.ravel(), minlength=2)[1:].argmax()

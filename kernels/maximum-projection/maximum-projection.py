@@ -3,4 +3,4 @@ import numpy as np
 
 def run(volume, axis):
     # Kernelscope counts the axes from x, and NumPy from z.
-    return np.fmax.reduce(volume.reshape(-1, *volume.shape[-2:]), 2 - axis)
+    return np.fmax.reduce(volume[np.newaxis], -1 - axis)

@@ -8,5 +8,5 @@ def ball(radii):
 
 
 def run(mask, radius_x, radius_y, radius_z):
-    shape = ball((radius_z, radius_y, radius_x)[-mask.ndim :])
+    shape = ball(([0] * mask.ndim + [radius_z, radius_y, radius_x])[-mask.ndim :])
     return ndimage.binary_dilation(ndimage.binary_erosion(mask, shape, border_value=1), shape)

@@ -1,7 +1,7 @@
 #include "cli/ks-cli-script.h"
 
 #include "base/ks-file.h"
-#include "run/ks-prepare.h"
+#include "run/ks-slabs.h"
 #include "run/script/ks-starting-script.h"
 
 gboolean
@@ -24,13 +24,20 @@ save_starting_file(const char *path, KsCliRequest *request, GError **error)
     return ks_fail(error, KS_ERROR_FILE,
                    _("“%s” exists already. Choose another name, or add --force."), name);
   if (request->experiment->links == NULL) {
-    request->run.purpose = KS_PURPOSE_PLAN;
-    if ((prepared = ks_prepare(&request->run, NULL, error)) == NULL)
+    /* The names are the same for data that will go through in slabs. */
+    g_autoptr(KsDevice) roomy = ks_slabs_dup_roomy(request->run.device);
+    KsRunRequest planning = request->run;
+
+    planning.purpose = KS_PURPOSE_PLAN;
+    planning.device = roomy;
+    prepared = ks_prepare(&planning, NULL, error);
+    request->run.bind = planning.bind;
+    if (prepared == NULL)
       return FALSE;
   }
 
   g_autofree char *text =
-      ks_starting_script_new(request->experiment, prepared != NULL ? prepared->plan : NULL);
+      ks_starting_script_new(request->experiment, prepared != NULL ? prepared->plan : NULL, NULL);
   return ks_file_write(path, text, -1, error);
 }
 

@@ -74,8 +74,17 @@ describe_item(const KsExperiment *experiment, const KsSetting *item)
     return *item->value != '\0' ? g_strdup_printf("%s = %s", item->name, item->value)
                                 : g_strdup_printf(_("%s not set"), item->name);
 
-  g_autoptr(GString) size = g_string_new(*item->value != '\0' ? item->value : _("automatic"));
-  g_string_replace(size, ", ", " × ", 0);
+  g_autoptr(GString) size = g_string_new(*item->value != '\0' ? NULL : _("automatic"));
+  int depth = 0;
+
+  /* A comma within brackets belongs to a function. */
+  for (const char *at = item->value; *at != '\0'; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if (depth == 0 && g_str_has_prefix(at, ", "))
+      g_string_append(size, " ×");
+    else
+      g_string_append_c(size, *at);
+  }
   if (ks_experiment_get_language(experiment) == KS_LANGUAGE_CUDA)
     return experiment->steps->len > 1 ? g_strdup_printf(_("step %u block %s"), step, size->str)
                                       : g_strdup_printf(_("block %s"), size->str);

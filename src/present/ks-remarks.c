@@ -66,7 +66,8 @@ explain_transfers(GPtrArray *remarks, const KsTiming *device, const KsVerdict *v
                               "kernel alone is %s.")
                           : _("Transfers are %.0f%% of the time on %s; the kernel alone is %s."),
       MIN(round(share * 100), 99), device->device->name, alone);
-  if (wins)
+  /* Data that the device cannot hold can neither stay there nor usefully grow. */
+  if (wins || ks_result_has_notice(verdict->result, KS_NOTICE_OVERSIZED))
     return;
 
   g_autofree char *launches = ks_format_count(verdict->launches_to_win);
@@ -228,8 +229,9 @@ list_remarks(const KsVerdict *verdict, gboolean only_caveats)
   else if (all && result->comparisons->len > 0)
     add(remarks, _("The outputs that have a reference file match it."));
   if (verdict->outcome == KS_OUTCOME_EVEN)
-    add(remarks, _("The difference is within the spread of the samples, or under five percent."));
-  if (result->pending && baseline != NULL)
+    add(remarks, _("The difference from the baseline is within the spread of the samples, or under "
+                   "five percent."));
+  if (ks_result_awaits_baselines(result) && baseline != NULL)
     add(remarks,
         _("Other CPU versions are still being timed. A faster one would become the baseline."));
   if (result->network.seconds > 0)
@@ -243,7 +245,7 @@ list_remarks(const KsVerdict *verdict, gboolean only_caveats)
     if (all && ks_timing_is_on(timing, KS_ROUTE_NATIVE) && !offloaded)
       mention_native(remarks, device, timing);
   }
-  if (result->baselines->len == 0 && !result->pending)
+  if (result->baselines->len == 0 && !ks_result_awaits_baselines(result))
     explain_no_baseline(remarks, result);
   if (all && baseline != NULL && verdict->outcome == KS_OUTCOME_FASTER && offloaded)
     explain_first_run(remarks, device, baseline);

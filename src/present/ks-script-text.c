@@ -43,7 +43,7 @@ say_outcome(const KsResult *result)
   g_autofree char *time = ks_format_seconds(script->total.median);
 
   if (outcome == KS_OUTCOME_ALONE)
-    return g_strjoin(" ", _("Your script did not finish."), script->problem, NULL);
+    return g_strjoin(" ", _("Your script could not be compared."), script->problem, NULL);
   if (outcome == KS_OUTCOME_DIFFERENT) {
     g_autofree char *how =
         ks_comparison_describe(ks_comparisons_find_mismatch(script->comparisons));

@@ -92,6 +92,8 @@ fill_buffer(KsPrepared *self, guint index, const KsPrepared *last, GError **erro
 static gboolean
 make_data(KsPrepared *self, const KsPrepared *last, GError **error)
 {
+  double start = ks_now();
+
   g_debug("run: making the data of %u buffers", self->plan->buffers->len);
   ks_prepared_report(_("Preparing the data"), 0.1, self);
   self->before = ks_array_list_new();
@@ -115,6 +117,7 @@ make_data(KsPrepared *self, const KsPrepared *last, GError **error)
       ks_result_add_notice(self->result, KS_SEVERITY_WARNING, KS_NOTICE_VALUES_LOST, "%s: %s",
                            buffer->name, loss);
   }
+  self->result->converting = ks_now() - start;
   return TRUE;
 }
 
@@ -147,7 +150,7 @@ describe_run(KsPrepared *self)
   result->tolerance = self->plan->tolerance;
   result->workload = self->plan->workload;
   if (self->slabs != NULL)
-    ks_result_add_notice(result, KS_SEVERITY_NOTE, "oversized",
+    ks_result_add_notice(result, KS_SEVERITY_NOTE, KS_NOTICE_OVERSIZED,
                          _("The data is too large for %s, so it went through in slabs."),
                          self->request.device->name);
   ks_foreach (KsPlanBuffer, buffer, self->plan->buffers) {

@@ -175,6 +175,17 @@ def test_histogram_spans_the_data_and_skips_nan(cli, tmp_path, timed):
     assert not timed or native_matches(result, "counts")
 
 
+@once_and_timed
+@pytest.mark.parametrize(("bins", "width"), [(100, 41), (1000, 65)])
+def test_histogram_counts_an_edge_in_the_bin_above(cli, tmp_path, bins, width, timed):
+    np.save(tmp_path / "in.npy", np.arange(bins * width, dtype=np.uint16).reshape(bins, width))
+    args = "image=in.npy", f"bins={bins}", f"high={bins * width}"
+    counts, result = run(cli, "histogram", "counts", *args, timed=timed)
+
+    assert counts.tolist() == [width] * bins
+    assert not timed or native_matches(result, "counts")
+
+
 @pytest.mark.slow
 def test_a_native_sum_that_is_too_large_for_the_cache(cli):
     _, result = run(cli, "vector-add", "sum", f"size={2**23 + 77}", timed=True)

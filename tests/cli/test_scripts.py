@@ -115,7 +115,7 @@ slow = pytest.mark.slow
     ("text", "message"),
     [
         ("def run():\n    return 1 / 0", "mine.py, line 2: ZeroDivisionError"),
-        ("def run(image): pass", "“image”, which is unknown. Choose from: in, out, by"),
+        ("def run(image): pass", "“image”, which is unknown. Choose from: in_, out, by"),
         ("def run(in_): return in_.T", "shape (6, 4) for out, which has the shape (4, 6)"),
         pytest.param("\n\ndef run(:", "mine.py, line 3: SyntaxError", marks=slow),
         pytest.param("def go(): pass", "no function run()", marks=slow),
@@ -200,6 +200,26 @@ def test_a_chain_gives_its_scan(cli, tmp_path):
         "def run(scan, low): return ndimage.median_filter(scan, 3, mode='nearest') >= low"
     )
     assert cli.json("run", "chain.ksexp", "--against=mine.py", PYTHON)["script"]["speedup"] > 0
+
+
+@slow
+@pytest.mark.parametrize("shape", [(9, 20, 31), (2, 9, 20, 31)])
+def test_a_chain_starts_with_its_filters_equivalents(cli, tmp_path, shape):
+    save_scan(np.random.default_rng(1).integers(0, 99, shape, np.int16), "scan.nii")
+    write_chain(
+        tmp_path,
+        "name=median-3d",
+        "name=threshold\nparameter.low=55",
+        "name=dilate\nparameter.radius=1.5",
+        "name=erode",
+        "name=keep-largest",
+        "name=gaussian-3d\nparameter.sigma=0.7",
+        "name=maximum-projection",
+    )
+    result = cli.json("run", "chain.ksexp", "--save-script=s.py", "--against=s.py", PYTHON)
+
+    assert result["script"]["speedup"] > 0
+    assert Path("s.py").read_text().count("def ball") == 1
 
 
 @slow

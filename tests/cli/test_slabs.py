@@ -46,7 +46,9 @@ def test_slabs_count_only_if_their_outputs_are_the_same(cli, gpu_and_cpu, reach,
 
 def test_a_point_operation_may_depend_on_its_place(cli, gpu_and_cpu):
     np.save("in.npy", data := noise(1025, 1024))
-    Path("k.cl").write_text(BELOW.replace("min(y + 3, height - 1) * width + x]", "y * width + x] + y"))
+    Path("k.cl").write_text(
+        BELOW.replace("min(y + 3, height - 1) * width + x]", "y * width + x] + y")
+    )
 
     result = cli.json("run", "k.cl", "--arg=in=in.npy", "--save=out=out.npy", env=gpu_and_cpu)
     assert result["device"]["slabs"] == 0 and "seams" not in codes(result)
@@ -104,6 +106,13 @@ def test_so_does_a_cohort_through_a_chain_with_the_level_of_all_the_data(cli, sm
     cli("batch", "chain.ksexp", "--each=scan=in", "--output=out/{case}.nii", env=small)
     for name in "ab":
         assert np.array_equal(load(f"out/{name}.nii"), scan >= 2)
+
+
+def test_a_starting_script_is_saved_for_it(cli, small):
+    np.save("in.npy", noise(301, 60, 52))
+    cli("run", "median-3d", "--arg=volume=in.npy", "--once", "--save-script=s.py", env=small)
+
+    assert "median_filter" in Path("s.py").read_text()
 
 
 def test_a_users_reach_is_not_trusted_with_that(cli, small):

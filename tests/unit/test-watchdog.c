@@ -102,7 +102,7 @@ test_slabs_are_warned(Fixture *self, gconstpointer data)
 
   self->run.device->watchdog = LONG;
   g_autoptr(KsResult) result = ks_run(&self->run, NULL, NULL);
-  g_assert_true(ks_result_has_notice(result, "oversized"));
+  g_assert_true(ks_result_has_notice(result, KS_NOTICE_OVERSIZED));
 }
 
 static void

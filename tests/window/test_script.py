@@ -23,7 +23,7 @@ def test_a_script_is_started_corrected_compared_and_cancelled(window, gpu_and_cp
     window.click(BUTTON, "button")
     window.click(re.compile("^New…"), "button")
     window.choose_file(script)
-    window.wait_text("Saved. Change it")
+    window.wait_text("Saved. Put your code")
     window.set_text("Python program or environment", "nowhere")
     window.click("Compare", "button")
     window.wait_text("no Python at “nowhere”")
@@ -39,6 +39,7 @@ def test_a_script_is_started_corrected_compared_and_cancelled(window, gpu_and_cp
 
     compare("while True: pass")
     window.wait((tmp_path / "called").exists)
+    window.wait(lambda: "outputs match" in (text := window.dump()) and "being timed" not in text)
     window.click("Cancel", "button")
     window.wait_text("was cancelled")
 

@@ -8,6 +8,7 @@
 #include "present/history/ks-history.h"
 #include "present/ks-result-tables.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "present/ks-verdict-text.h"
 #include "workspace/ks-data-names.h"
 
@@ -109,7 +110,9 @@ add_row(KsHistoryView *self, const KsPastRun *past)
   g_autoptr(GtkBuilder) builder =
       gtk_builder_new_from_resource("/org/kernelscope/Kernelscope/results/history-row.ui");
   g_autoptr(KsVerdict) verdict = ks_verdict_new(run);
-  g_autofree char *sentence = ks_verdict_dup_sentence(verdict);
+  g_autofree char *headline = ks_verdict_dup_sentence(verdict),
+                  *script = ks_script_dup_sentence(run);
+  g_autofree char *sentence = g_strjoin("\n", headline, script, NULL);
   g_autofree char *heading = ks_result_dup_heading(run), *time = ks_result_dup_time(run);
   g_autofree char *took = ks_format_seconds(run->device->total.median);
   GObject *tick = gtk_builder_get_object(builder, "tick");

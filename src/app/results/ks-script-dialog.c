@@ -16,6 +16,7 @@ struct _KsScriptDialog {
 
   KsWorkspace *workspace; /* NULL once it has closed */
   char *starting_text, *starting_name;
+  gboolean start_is_complete;
 };
 
 G_DEFINE_FINAL_TYPE(KsScriptDialog, ks_script_dialog, ADW_TYPE_WINDOW)
@@ -86,7 +87,11 @@ on_place_chosen(GObject *source, GAsyncResult *result, gpointer data)
     return;
   }
   show_path(self->path, path);
-  say(self, _("Saved. Change it in your own editor if you need to, then press Compare."), FALSE);
+  say(self,
+      self->start_is_complete
+          ? _("Saved. Change it in your own editor if you need to, then press Compare.")
+          : _("Saved. Put your code into it with your own editor, then press Compare."),
+      FALSE);
 }
 
 static void
@@ -132,7 +137,7 @@ prepare_starting_file(KsScriptDialog *self, KsDocument *document)
   g_clear_pointer(&self->starting_name, g_free);
   if (whole->links != NULL || plan != NULL) {
     g_free(self->starting_text);
-    self->starting_text = ks_starting_script_new(whole, plan);
+    self->starting_text = ks_starting_script_new(whole, plan, &self->start_is_complete);
   }
   self->starting_name = g_strconcat(*whole->native != '\0' ? whole->native : stem, ".py", NULL);
   gtk_widget_set_sensitive(self->new_button, self->starting_text != NULL);

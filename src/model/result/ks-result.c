@@ -278,10 +278,12 @@ ks_result_copy(const KsResult *result)
   copy->device = result->device != NULL ? ks_timing_ref(result->device) : NULL;
   copy->script = result->script != NULL ? ks_script_timing_ref(result->script) : NULL;
   copy->pending = result->pending;
+  copy->only_script_is_left = result->only_script_is_left;
   copy->tolerance = result->tolerance;
   copy->workload = result->workload;
   copy->peaks = result->peaks;
   copy->network = result->network;
+  copy->converting = result->converting;
   copy->printed = g_strdup(result->printed);
   copy->printed_dropped = result->printed_dropped;
 

@@ -87,6 +87,7 @@ typedef struct {
 #define KS_NOTICE_NATIVE_IGNORES "native-ignores"
 #define KS_NOTICE_VALUES_LOST "values-lost"
 #define KS_NOTICE_UNKNOWN_VALUE "unknown-value"
+#define KS_NOTICE_OVERSIZED "oversized"
 #define KS_NOTICE_NEW_NANS "new-nans"
 #define KS_NOTICE_UNWRITTEN "never-written"
 #define KS_NOTICE_READS_OUTSIDE "reads-outside"
@@ -119,12 +120,14 @@ typedef struct {
    * screen, and are never saved or exported. */
   GPtrArray *data_paths;
 
-  KsTiming *device;       /* always KS_TIMING_DONE */
-  GPtrArray *baselines;   /* KsTiming: each CPU contender that was tried */
-  gboolean pending;       /* the baselines are still to come */
+  KsTiming *device;     /* always KS_TIMING_DONE */
+  GPtrArray *baselines; /* KsTiming: each CPU contender that was tried */
+  gboolean pending;     /* the baselines or the script are still to come */
+  gboolean only_script_is_left;
   KsScriptTiming *script; /* NULL unless the user asked for that comparison */
 
   KsNetwork network;
+  double converting; /* seconds to make the buffers' contents, in none of the times. Not saved */
   KsWorkload workload;
   KsPeaks peaks; /* only of a result that was read from a file; see ks_bottleneck_new() */
 
@@ -135,6 +138,8 @@ typedef struct {
   char *printed;           /* what the kernel printed in one execution, capped */
   guint64 printed_dropped; /* bytes past the cap */
 } KsResult;
+
+#define ks_result_awaits_baselines(result) ((result)->pending && !(result)->only_script_is_left)
 
 /* Timings and buffers are reference counted too, so a pending result shares them with the last. */
 KsTiming *ks_timing_new(KsDevice *device, guint threads);

@@ -105,7 +105,7 @@ is_undecided(const KsResult *result)
     if (timing->is_reference && ks_timing_is_verified(timing))
       return FALSE;
   }
-  return result->pending;
+  return ks_result_awaits_baselines(result);
 }
 
 static KsOutcome

@@ -47,6 +47,9 @@ ks_planner_resolve_reach(KsPlanner *planner)
   guint count = ks_text_is_blank(declared) ? (guint)is_pointwise(planner)
                                            : ks_plan_field_evaluate(&site, declared, reach, 3);
   double slowest = count > 0 ? ceil(reach[MIN(count, plan->lead->extent.n_axes) - 1]) : -1;
+  if (count > 0 && !(slowest >= 0))
+    ks_plan_field_report(&site, KS_SEVERITY_WARNING,
+                         _("The reach cannot be negative, so nothing is overlapped."));
   if (slowest >= 0 && slowest < (double)plan->lead->extent.size[0] && can_be_cut(plan)) {
     plan->planes = plan->lead->extent.size[0];
     plan->reach = (gsize)slowest;

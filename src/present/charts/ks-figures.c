@@ -36,7 +36,8 @@ static KsBar
 baseline_bar(const KsResult *result, const KsTiming *baseline, int figure)
 {
   if (baseline == NULL)
-    return (KsBar){.text = g_strdup(result->pending ? _("being timed…") : _("not measured"))};
+    return (KsBar){.text = g_strdup(ks_result_awaits_baselines(result) ? _("being timed…")
+                                                                       : _("not measured"))};
   if (baseline->state == KS_TIMING_DONE)
     return measured_bar(baseline, figure);
   if (ks_timing_get_bound(baseline) == 0)
@@ -243,7 +244,10 @@ ks_chart_describe_method(const KsResult *result)
                   counts);
   if (!ks_timing_is_cpu(result->device))
     g_string_append_printf(text, " %s",
-                           _("Transfers use pinned memory; the CPU is charged no copies."));
+                           ks_result_has_notice(result, KS_NOTICE_OVERSIZED)
+                               ? _("The data is too large for the device, and goes through it in "
+                                   "slabs from ordinary memory; the CPU is charged no copies.")
+                               : _("Transfers use pinned memory; the CPU is charged no copies."));
   if (result->script != NULL && result->script->state == KS_TIMING_DONE &&
       result->script->software != NULL)
     g_string_append_printf(g_string_append_c(text, ' '), _("Your script ran in %s (n = %u)."),

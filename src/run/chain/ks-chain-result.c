@@ -102,6 +102,7 @@ add_link(KsResult *result, const KsExperiment *link, const KsLinkRun *run, guint
   append_lines(&result->setup, title, own->setup);
   append_lines(&result->options, title, own->options);
   result->printed_dropped += own->printed_dropped;
+  result->converting += own->converting;
   result->network.seconds += own->network.seconds;
   result->network.bytes += own->network.bytes;
   result->network.here_seconds =

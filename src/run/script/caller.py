@@ -111,14 +111,16 @@ def as_numbers(name: str, value: Any, shape: list[int]) -> Any:
         raise Problem("none")
     if isinstance(value, dict) or value.dtype.kind not in "biufc":
         raise Problem("type", name=name)
+    found = str(value.shape)
     if value.dtype.kind == "c":
+        found += f" ({value.dtype.name})"
         value = np.stack([value.real, value.imag], -1)
 
     # A flat array has no shape to disagree with.
     sides = [[side for side in each if side != 1] for each in (value.shape, shape)]
     is_flat = min(map(len, sides)) == 1 and value.size == np.prod(shape, dtype=np.int64)
     if sides[0] != sides[1] and not is_flat:
-        raise Problem("shape", name=name, found=str(value.shape), wanted=str(tuple(shape)))
+        raise Problem("shape", name=name, found=found, wanted=str(tuple(shape)))
     if value.dtype.kind == "b":
         return value.astype(np.uint8)
     return value.astype(np.float64) if value.dtype.itemsize > 8 else value
@@ -207,6 +209,8 @@ class Script:
         """Each call gets its own copies, made before the clock starts."""
 
         def fresh(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: fresh(item) for name, item in value.items()}
             return value.copy() if hasattr(value, "copy") else value
 
         by_place = [fresh(value) for value in self.by_place]

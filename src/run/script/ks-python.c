@@ -29,8 +29,8 @@ describe_problem(const KsPython *self, const json_t *reply)
   const char *code = ks_json_get_text(reply, "problem");
   g_autofree char *name = ks_json_dup_shown(reply, "name", MOST_CHARACTERS);
   g_autofree char *python = g_filename_display_name(self->script->python);
-  g_autofree char *values = ks_script_values_list(self->values);
-  g_autofree char *outputs = ks_script_values_list(self->outputs);
+  g_autofree char *values = ks_script_values_list(self->values, TRUE);
+  g_autofree char *outputs = ks_script_values_list(self->outputs, FALSE);
 
   if (g_str_equal(code, "numpy"))
     return g_strdup_printf(_("%s has no NumPy. Install it there, or choose another Python."),

@@ -103,6 +103,20 @@ count_owners(const KsLinks *links, const char *parameter)
   return count;
 }
 
+/* All that a link takes, but for what the one before gives it. */
+static json_t *
+describe_link(const KsPrepared *link)
+{
+  const KsBuffer *fed = ks_link_find_fed(link->request.experiment);
+  json_t *values = ks_script_values_new(link->plan, link->before);
+
+  ks_foreach (KsPlanBuffer, buffer, link->plan->buffers) {
+    if (!buffer->read_only || (fed != NULL && g_str_equal(fed->name, buffer->name)))
+      json_object_del(values, buffer->name);
+  }
+  return json_pack("{so}", "members", values);
+}
+
 json_t *
 ks_script_values_new_for_chain(const KsLinks *links)
 {
@@ -117,11 +131,25 @@ ks_script_values_new_for_chain(const KsLinks *links)
         add_parameter(values, name->data, g_hash_table_lookup(plan->parameters, name->data));
     }
   }
+  for (guint i = 0; i < ks_links_get_runs(links)->len; i++) {
+    g_autofree char *name = g_strdup_printf(KS_LINK_VALUES, i + 1);
+
+    add(values, name, describe_link(((KsLinkRun *)ks_links_get_runs(links)->pdata[i])->prepared));
+  }
   return values;
 }
 
+gboolean
+ks_python_reserves(const char *name)
+{
+  return g_regex_match_simple(
+      "^(and|as|assert|async|await|class|def|del|elif|except|finally|from|global|import|in|is|"
+      "lambda|nonlocal|not|or|pass|raise|try|with|yield|None|True|False)$",
+      name, 0, 0);
+}
+
 char *
-ks_script_values_list(json_t *values)
+ks_script_values_list(json_t *values, gboolean are_parameters)
 {
   GString *names = g_string_new(NULL);
   const char *name;
@@ -129,7 +157,8 @@ ks_script_values_list(json_t *values)
 
   json_object_foreach (values, name, value) {
     if (!ks_json_get_bool(value, "axis"))
-      g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", name);
+      g_string_append_printf(names, "%s%s%s", names->len > 0 ? ", " : "", name,
+                             are_parameters && ks_python_reserves(name) ? "_" : "");
   }
   return g_string_free(names, FALSE);
 }

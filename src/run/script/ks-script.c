@@ -56,6 +56,8 @@ ks_script_new(const char *path, const char *python, GError **error)
 {
   g_autofree char *name = g_filename_display_name(path);
 
+  if (*path == '\0')
+    return ks_fail_null(error, KS_ERROR_FILE, _("Choose a Python file, or save a starting one."));
   if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return ks_fail_null(error, KS_ERROR_FILE,
                         _("There is no script “%s”. Choose a Python file, or save a starting one."),

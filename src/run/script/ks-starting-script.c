@@ -19,14 +19,10 @@ read_equivalent(const KsExperiment *experiment)
   return path != NULL && g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
-/* A kernel's argument may well be called "in" or "lambda". */
 static gboolean
 suits_python(const char *name)
 {
-  return g_regex_match_simple(
-      "^(?!(and|as|assert|async|await|class|def|del|elif|except|finally|from|global|import|in|is|"
-      "lambda|nonlocal|not|or|pass|raise|try|with|yield|None|True|False)$)[A-Za-z_]\\w*$",
-      name, 0, 0);
+  return g_regex_match_simple("^[A-Za-z_]\\w*$", name, 0, 0) && !ks_python_reserves(name);
 }
 
 static void
@@ -75,6 +71,7 @@ add_kernel(GString *text, const KsPlan *plan)
   const char *name;
   json_t *value;
 
+  g_string_append(text, "import numpy as np\n\n\ndef run(");
   json_object_foreach (values, name, value) {
     const KsPlanBuffer *buffer = ks_plan_find_buffer(plan, name);
 
@@ -94,36 +91,111 @@ add_kernel(GString *text, const KsPlan *plan)
   g_string_append_printf(text, "    return {%s}\n", outputs->str);
 }
 
+/* The parts of a chain's script, which joins its links' equivalents. */
+typedef struct {
+  GString *imports, *functions, *calls;
+} Joined;
+
 static void
+add_once(GString *text, const char *part, const char *end)
+{
+  g_autofree char *whole = g_strconcat(part, end, NULL);
+
+  if (strstr(text->str, whole) == NULL)
+    g_string_append(text, whole);
+}
+
+/* An equivalent has its imports and then its functions, with two empty lines before each. */
+static void
+add_equivalent(const Joined *script, const char *equivalent, const char *name)
+{
+  g_autoptr(GString) text = g_string_new(equivalent);
+  g_autofree char *call = g_strconcat(name, "(", NULL);
+
+  g_string_replace(text, "run(", call, 0);
+
+  g_auto(GStrv) parts = g_strsplit(g_strchomp(text->str), "\n\n\n", -1),
+                imports = g_strsplit(parts[0], "\n", -1);
+  for (char **line = imports; *line != NULL; line++)
+    add_once(script->imports, *line, "\n");
+  for (char **function = parts + 1; *function != NULL; function++)
+    add_once(script->functions, *function, "\n\n\n");
+}
+
+static void
+add_call(GString *calls, const char *equivalent, const char *name, const char *fed,
+         const char *values)
+{
+  const char *start = strstr(equivalent, "def run(") + strlen("def run(");
+  g_autofree char *list = g_strndup(start, strcspn(start, ")"));
+  g_auto(GStrv) parameters = g_strsplit(list, ", ", -1);
+
+  g_string_append_printf(calls, "    data = %s(\n", name);
+  for (char **each = parameters; *each != NULL; each++) {
+    if (!g_str_equal(*each, fed))
+      g_string_append_printf(calls, "        %s[\"%s\"],\n", values, *each);
+    else
+      g_string_append_printf(calls, "        %s,\n",
+                             g_str_equal(fed, "mask") ? "data" : "np.asarray(data, np.float32)");
+  }
+  g_string_append(calls, "    )\n");
+}
+
+/* FALSE if it has no equivalent. */
+static gboolean
+add_link(const Joined *script, const KsExperiment *link, const char *values)
+{
+  g_autofree char *title = ks_link_dup_title(link), *equivalent = read_equivalent(link);
+  const KsBuffer *fed = ks_link_find_fed(link);
+
+  add_comment(script->calls, "    ", title);
+  if (equivalent == NULL || fed == NULL) {
+    add_comment(script->calls, "    ", _("Compute the output here, as you do now."));
+    return FALSE;
+  }
+
+  g_autofree char *name = g_strdelimit(g_strconcat("apply_", link->native, NULL), "-", '_');
+  add_equivalent(script, equivalent, name);
+  add_call(script->calls, equivalent, name, fed->name, values);
+  return TRUE;
+}
+
+static gboolean
 add_chain(GString *text, const KsExperiment *chain)
 {
-  g_string_append(text, KS_SCAN "):\n");
-  add_comment(text, "    ", _("Compute the output here, as you do now."));
-  ks_foreach (KsExperiment, link, chain->links) {
-    g_autofree char *title = ks_link_dup_title(link), *item = g_strconcat("- ", title, NULL);
+  g_autoptr(GString) imports = g_string_new("import numpy as np\n"), functions = g_string_new(NULL),
+                     calls = g_string_new(NULL), names = g_string_new(KS_SCAN);
+  gboolean is_complete = TRUE;
 
-    add_comment(text, "    ", item);
+  for (guint i = 0; i < chain->links->len; i++) {
+    g_autofree char *values = g_strdup_printf(KS_LINK_VALUES, i + 1);
+
+    g_string_append_printf(names, ", %s", values);
+    is_complete &= add_link(&(Joined){imports, functions, calls}, chain->links->pdata[i], values);
   }
-  g_string_append(text, "    return " KS_SCAN "\n");
+  g_string_append_printf(text, "%s\n\n%sdef run(%s):\n    data = " KS_SCAN "\n%s    return data\n",
+                         imports->str, functions->str, names->str, calls->str);
+  return is_complete;
 }
 
 char *
-ks_starting_script_new(const KsExperiment *experiment, const KsPlan *plan)
+ks_starting_script_new(const KsExperiment *experiment, const KsPlan *plan, gboolean *is_complete)
 {
   GString *text = g_string_new(NULL);
   g_autofree char *equivalent = experiment->links == NULL ? read_equivalent(experiment) : NULL;
+  gboolean computes = equivalent != NULL;
 
   add_comment(text, "",
               _("Kernelscope times run(), and compares what it returns with the output."));
   add_comment(text, "",
               _("Arrays are NumPy’s, slowest axis first. Leave out any parameter you like."));
-  if (equivalent != NULL)
-    return g_string_free(g_string_append(text, equivalent), FALSE);
-
-  g_string_append(text, "import numpy as np\n\n\ndef run(");
   if (experiment->links != NULL)
-    add_chain(text, experiment);
+    computes = add_chain(text, experiment);
+  else if (equivalent != NULL)
+    g_string_append(text, equivalent);
   else
     add_kernel(text, plan);
+  if (is_complete != NULL)
+    *is_complete = computes;
   return g_string_free(text, FALSE);
 }

@@ -3,6 +3,7 @@
 #include "model/result/ks-script-timing.h"
 #include "model/result/ks-series.h"
 #include "run/checks/ks-rounding.h"
+#include "run/ks-opponents.h"
 #include "run/script/ks-python.h"
 #include "run/script/ks-script-values.h"
 
@@ -68,7 +69,7 @@ check_outputs(const Job *job, GError **error)
       return FALSE;
   }
   if (json_object_size(left_out) > 0)
-    job->timing->left_out = ks_script_values_list(left_out);
+    job->timing->left_out = ks_script_values_list(left_out, FALSE);
   return TRUE;
 }
 
@@ -131,9 +132,12 @@ add_timing(const KsRunRequest *request, KsPrepared *prepared, json_t *values, js
                              prepared->request.experiment->timeout,
                              KS_ANSWER_SECONDS + ks_allow_for_copying(count_bytes(prepared->plan)),
                              prepared->cancellable};
-  KsScriptTiming *timing = result->script = ks_script_timing_new();
   g_autoptr(GError) cause = NULL;
 
+  result->only_script_is_left = TRUE;
+  ks_hand_out_pending(request, result);
+
+  KsScriptTiming *timing = result->script = ks_script_timing_new();
   timing->is_typed = request->script->path == NULL;
   if (timing->is_typed)
     ks_samples_add(&timing->total, request->script->seconds);

@@ -110,18 +110,20 @@ ks_cohort_find_pace(const KsCohort *cohort)
              : KS_CASE_WRITING;
 }
 
-/* The baseline takes all the cores, so its time adds to that of the files. */
+/* The baseline and the conversions take all the cores, so their time adds to that of the files. */
 double
 ks_cohort_estimate_cpu(const KsCohort *cohort)
 {
   g_autoptr(KsVerdict) verdict = cohort->check != NULL ? ks_verdict_new(cohort->check) : NULL;
-  double count = 0;
+  double count = 0, converting = 0;
 
   if (verdict == NULL || verdict->speedup == 0 || ks_timing_is_cpu(cohort->check->device))
     return 0;
-  ks_foreach (KsCase, each, cohort->cases)
+  ks_foreach (KsCase, each, cohort->cases) {
     count += each->state == KS_CASE_DONE ? (double)each->count : 0;
-  return time_files(cohort) +
+    converting += each->state == KS_CASE_DONE ? each->converting : 0;
+  }
+  return time_files(cohort) + converting +
          verdict->baseline->total.median * count / (double)MAX(cohort->checked_count, 1);
 }
 

@@ -33,7 +33,8 @@ typedef struct {
   char *device;   /* the one that ran it in this run; otherwise NULL */
   gsize count;    /* of values in the first input */
   double seconds[KS_N_CASE_STAGES];
-  json_t *mask; /* its figures, if the output is one; otherwise NULL */
+  double converting; /* the part of running that a CPU would need too */
+  json_t *mask;      /* its figures, if the output is one; otherwise NULL */
 } KsCase;
 
 typedef struct {

@@ -63,7 +63,10 @@ execute(Lane *lane, GError **error)
 {
   lane->result =
       ks_stations_execute(lane->run->stations, lane->own, lane->experiment, lane->inputs, error);
-  return lane->result != NULL;
+  if (lane->result == NULL)
+    return FALSE;
+  lane->own->converting = lane->result->converting;
+  return TRUE;
 }
 
 static void

@@ -10,14 +10,17 @@ KS_WIDE static void
 tally(const float *values, int count, const double *range, int bins, guint32 *tallies)
 {
   float low = (float)range[0], high = (float)range[1], scale = (float)range[2];
-  float last = (float)(bins - 1);
+  double span = high - low;
   int places[PIECE];
 
 #pragma omp simd
   for (int i = 0; i < count; i++) {
-    float value = values[i], place = (value - low) * scale, capped = MIN(place, last);
+    /* As in the kernel: the nearest edge, and then the side of it by exact products. */
+    int is_inside = (values[i] >= low) & (values[i] <= high);
+    float above = is_inside ? values[i] - low : 0, place = above * scale + 0.5F;
+    int edge = (int)MIN(place, (float)bins), bin = edge - ((double)above * bins < edge * span);
 
-    places[i] = (int)((value >= low) & (value <= high) ? capped : last + 1) * COPIES + i % COPIES;
+    places[i] = (is_inside ? MIN(bin, bins - 1) : bins) * COPIES + i % COPIES;
   }
   for (int i = 0; i < count; i++)
     tallies[places[i]]++;
