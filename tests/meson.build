@@ -26,12 +26,15 @@ unit_tests = {
   'view': [present_dep],
   'sweep': [present_dep, scenes_dep],
   'verdict': [present_dep, scenes_dep],
-  'points': [studies_dep, machine_dep],
   'watchdog': [studies_dep, machine_dep],
   'saved': [present_dep, scenes_dep],
   'live': [workspace_dep],
   'workspace': [workspace_dep, scenes_dep],
 }
+# It needs Clang, which Wine lacks.
+if not is_windows
+  unit_tests += {'points': [run_dep, machine_dep]}
+endif
 
 foreach name, deps : unit_tests
   source = 'unit' / 'test-' + name + '.c'
