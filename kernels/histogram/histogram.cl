@@ -2,18 +2,21 @@
 // left out. Thousands of work-items would queue for the same few counters, so each work-group
 // counts in local memory and adds its totals once. Like any output, `counts` starts as zeros.
 
+#define ROUNDER 0x1p23f // a sum with this is whole, and counts in its low bits
+
 // A quotient that is rounded could put a value that lies on an edge, as whole numbers often do, into
 // the bin below. So it only finds the nearest edge, and exact products tell the side. They are
 // scaled down to keep them finite.
 static inline __attribute__((always_inline)) // or PoCL counts in another copy of `own`
 void tally(__local uint *own, float value, float low, float high, float scale)
 {
-    const float above = value - low, edge = fmin(rint(above * scale), BINS);
+    const float above = value - low, rounded = above * scale + ROUNDER, edge = rounded - ROUNDER;
     const float bins = BINS * 0x1p-24f, product = above * bins;
-    const float side = fma(-edge, (high - low) * 0x1p-24f, product) + fma(above, bins, -product);
+    const float lost = (BINS & (BINS - 1)) == 0 ? -0.0f : fma(above, bins, -product);
+    const float side = fma(-edge, (high - low) * 0x1p-24f, product) + lost;
 
     if (value >= low && value <= high)
-        atomic_inc(&own[min((int)edge - (side < 0.0f), BINS - 1)]);
+        atomic_inc(&own[min(as_uint(rounded) - as_uint(ROUNDER) - (side < 0.0f), BINS - 1u)]);
 }
 
 __kernel void histogram(__global const float *restrict image, __global uint *counts, const ulong n,
