@@ -14,15 +14,17 @@ void tally(__local uint *own, float value, float low, float high, float scale)
     const float bins = BINS * 0x1p-24f, product = above * bins;
     const float lost = (BINS & (BINS - 1)) == 0 ? -0.0f : fma(above, bins, -product);
     const float side = fma(-edge, (high - low) * 0x1p-24f, product) + lost;
+    const uint bin = min(as_uint(rounded) - as_uint(ROUNDER) - (side < 0.0f), BINS - 1u);
 
-    if (value >= low && value <= high)
-        atomic_inc(&own[min(as_uint(rounded) - as_uint(ROUNDER) - (side < 0.0f), BINS - 1u)]);
+    // One more counter takes what is left out, which is quicker than a branch.
+    atomic_inc(&own[(value >= low) & (value <= high) ? bin : BINS]);
 }
 
-__kernel void histogram(__global const float *restrict image, __global uint *counts, const ulong n,
-                        const float low, const float high, const float scale)
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void histogram(__global const float *restrict image, __global uint *counts, const ulong n,
+               const float low, const float high, const float scale)
 {
-    __local uint own[BINS];
+    __local uint own[BINS + 1];
 
     for (int bin = get_local_id(0); bin < BINS; bin += get_local_size(0))
         own[bin] = 0;
