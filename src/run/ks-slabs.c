@@ -8,6 +8,9 @@
 /* Below this for a slab, a driver's overhead outweighs the copying. */
 #define LEAST_BYTES ((guint64)1 << 20)
 
+/* Margins that are so many times thinner than a slab may be quicker sent twice than handed on. */
+#define THIN_MARGINS 12
+
 /* For data that is too large, a slab's share of the device's memory, of which there are several. */
 #define OVERSIZED_SHARE 16
 #define OVERSIZED_BYTES ((guint64)256 << 20)
@@ -40,6 +43,21 @@ describe(KsPrepared *const *links, KsDeviceRun *const *runs, guint count, gsize 
                    "step", (json_int_t)step, "reach", (json_int_t)reach, "links", parts);
 }
 
+/* The same slabs, each with its own margins and in one queue. That leaves shorter gaps, and lets
+ * kernels overlap; but where the upload alone sets the pace, a queue for it alone is better. */
+static void
+offer_apart(json_t *offers, json_t *offer)
+{
+  gint64 step = ks_json_get_int(offer, "step");
+
+  if ((ks_json_get_int(offer, "window") - step) * THIN_MARGINS > step)
+    return;
+
+  json_t *apart = json_copy(offer);
+  json_object_set_new(apart, "apart", json_true());
+  json_array_append_new(offers, apart);
+}
+
 json_t *
 ks_slabs_offer(KsPrepared *const *links, KsDeviceRun *const *runs, guint count)
 {
@@ -54,8 +72,10 @@ ks_slabs_offer(KsPrepared *const *links, KsDeviceRun *const *runs, guint count)
        i++) {
     json_t *offer = describe(links, runs, count, (first->planes + numbers[i] - 1) / numbers[i]);
 
-    if (offer != NULL)
-      json_array_append_new(offers, offer);
+    if (offer == NULL)
+      continue;
+    json_array_append_new(offers, offer);
+    offer_apart(offers, offer);
   }
   return offers;
 }

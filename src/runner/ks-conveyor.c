@@ -7,6 +7,7 @@
 
 /* A slab for each queue, one whose margin the next still needs, and one to bridge delays. */
 #define N_LANES 5
+G_STATIC_ASSERT(KS_N_QUEUES <= N_LANES);
 
 /* A buffer that crosses the bus. */
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
 
 struct KsConveyor {
   gsize planes, window, step, reach;
+  gboolean are_apart; /* each slab brings its own margins, and stays in one queue */
+  guint n_lanes;
   GPtrArray *links;          /* the session's own */
   GPtrArray *lanes[N_LANES]; /* stand-ins for them, each with a slab's buffers and steps */
   GPtrArray *inputs, *outputs;
@@ -47,7 +50,7 @@ locate(const KsConveyor *self, guint index)
   gsize start = find_start(self, index), end = start + self->window;
   gsize last_end = index > 0 ? find_start(self, index - 1) + self->window : 0;
 
-  return (Slab){start, last_end, index > 0 ? last_end - self->reach : 0,
+  return (Slab){start, self->are_apart ? start : last_end, index > 0 ? last_end - self->reach : 0,
                 end == self->planes ? end : end - self->reach};
 }
 
@@ -116,7 +119,7 @@ add_ports(KsConveyor *self, guint link)
         is_handed_on(self, port.whole))
       continue;
     port.plane = port.whole->bytes / self->planes;
-    for (guint lane = 0; lane < N_LANES; lane++)
+    for (guint lane = 0; lane < self->n_lanes; lane++)
       port.lanes[lane] = ((KsSessionLink *)self->lanes[lane]->pdata[link])->memories->pdata[i];
     g_ptr_array_add(port.whole->read_only ? self->inputs : self->outputs,
                     g_memdup2(&port, sizeof port));
@@ -129,17 +132,19 @@ ks_conveyor_new(const json_t *description, GError **error)
   g_autoptr(KsConveyor) self = g_new(KsConveyor, 1);
   const json_t *links = json_object_get(description, "links"), *link;
   guint selected = find_selected();
-  gboolean is_loaded = TRUE;
+  gboolean is_loaded = TRUE, are_apart = ks_json_get_bool(description, "apart");
   size_t i;
 
   *self = (KsConveyor){ks_json_get_int(description, "planes"),
                        ks_json_get_int(description, "window"),
                        ks_json_get_int(description, "step"),
                        ks_json_get_int(description, "reach"),
+                       are_apart,
+                       are_apart ? KS_N_QUEUES : N_LANES,
                        ks_session.links,
                        .inputs = g_ptr_array_new_with_free_func(g_free),
                        .outputs = g_ptr_array_new_with_free_func(g_free)};
-  for (guint lane = 0; lane < N_LANES; lane++) {
+  for (guint lane = 0; lane < self->n_lanes; lane++) {
     ks_session.links = self->lanes[lane] = g_ptr_array_new();
     json_array_foreach (links, i, link) {
       ks_session_select(ks_json_get_int(link, "link"));
@@ -160,7 +165,7 @@ ks_conveyor_free(KsConveyor *self)
 {
   guint selected = find_selected();
 
-  for (guint lane = 0; lane < N_LANES; lane++) {
+  for (guint lane = 0; lane < self->n_lanes; lane++) {
     ks_session.links = self->lanes[lane];
     for (guint i = ks_session.links->len; i-- > 0;) {
       ks_session_select(i);
@@ -187,7 +192,7 @@ upload(const KsConveyor *self, guint index)
 
   ks_foreach (Port, port, self->inputs)
     TRY(ks_backend->write(
-        port->lanes[index % N_LANES]->handle, (slab.new_from - slab.start) * port->plane,
+        port->lanes[index % self->n_lanes]->handle, (slab.new_from - slab.start) * port->plane,
         (slab.start + self->window - slab.new_from) * port->plane,
         (char *)ks_memory_get_conveyed(port->whole) + slab.new_from * port->plane, FALSE));
   return status;
@@ -203,8 +208,8 @@ copy_margins(const KsConveyor *self, guint index)
   if (slab.new_from == slab.start)
     return status;
   ks_foreach (Port, port, self->inputs)
-    TRY(ks_backend->copy(port->lanes[index % N_LANES]->handle,
-                         port->lanes[(index - 1) % N_LANES]->handle,
+    TRY(ks_backend->copy(port->lanes[index % self->n_lanes]->handle,
+                         port->lanes[(index - 1) % self->n_lanes]->handle,
                          (slab.start - find_start(self, index - 1)) * port->plane,
                          (slab.new_from - slab.start) * port->plane));
   return status;
@@ -218,7 +223,7 @@ download(const KsConveyor *self, guint index)
 
   ks_foreach (Port, port, self->outputs)
     TRY(ks_backend->read(
-        port->lanes[index % N_LANES]->handle, (slab.from - slab.start) * port->plane,
+        port->lanes[index % self->n_lanes]->handle, (slab.from - slab.start) * port->plane,
         (slab.to - slab.from) * port->plane,
         (char *)ks_memory_get_conveyed(port->whole) + slab.from * port->plane, FALSE));
   return status;
@@ -251,7 +256,7 @@ compute(const KsConveyor *self, guint index, KsExecution *sum, GError **error)
   guint selected = find_selected();
   gboolean is_queued = check(copy_margins(self, index), error);
 
-  ks_session.links = self->lanes[index % N_LANES];
+  ks_session.links = self->lanes[index % self->n_lanes];
   ks_each_link {
     ks_foreach (KsMemory, memory, ks_link->memories)
       is_queued = is_queued && (memory->giver == NULL || check(ks_memory_restore(memory), error));
@@ -290,6 +295,21 @@ queue_slab(const KsConveyor *self, guint index, KsEvent *(*marks)[KS_N_QUEUES], 
   return check(status, error);
 }
 
+/* A lane has a queue to itself, so there is nothing to wait for. The mark sends the work off. */
+static gboolean
+queue_slab_apart(const KsConveyor *self, guint index, KsEvent *(*marks)[KS_N_QUEUES],
+                 GError **error)
+{
+  KsDriverStatus status = ks_backend->select_queue(index % KS_N_QUEUES);
+
+  TRY(upload(self, index));
+  if (!check(status, error) || !compute(self, index, NULL, error))
+    return FALSE;
+  TRY(download(self, index));
+  TRY(ks_backend->mark(&marks[index][KS_QUEUE_DOWN]));
+  return check(status, error);
+}
+
 gboolean
 ks_conveyor_overlap(KsConveyor *self, KsExecution *execution, GError **error)
 {
@@ -299,9 +319,9 @@ ks_conveyor_overlap(KsConveyor *self, KsExecution *execution, GError **error)
   double start = ks_now();
 
   for (guint i = 0; is_done && i < count; i++)
-    is_done = queue_slab(self, i, marks, error);
-  /* The last download waits for all else. */
-  is_done = is_done && ks_launch_finish(KS_DRIVER_OK, error);
+    is_done = (self->are_apart ? queue_slab_apart : queue_slab)(self, i, marks, error);
+  for (guint queue = 0; is_done && queue < KS_N_QUEUES; queue++)
+    is_done = ks_launch_finish(ks_backend->select_queue(queue), error);
   *execution = (KsExecution){.wall = ks_now() - start};
 
   ks_backend->select_queue(KS_QUEUE_MAIN);
