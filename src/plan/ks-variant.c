@@ -1,5 +1,7 @@
 #include "plan/ks-variant.h"
 
+#include "model/experiment/ks-expr.h"
+
 #define LOCAL_PREFIX "local."
 
 char *
@@ -74,17 +76,14 @@ describe_item(const KsExperiment *experiment, const KsSetting *item)
     return *item->value != '\0' ? g_strdup_printf("%s = %s", item->name, item->value)
                                 : g_strdup_printf(_("%s not set"), item->name);
 
-  g_autoptr(GString) size = g_string_new(*item->value != '\0' ? NULL : _("automatic"));
-  int depth = 0;
+  g_autoptr(GString) size = g_string_new(NULL);
+  const char *rest = item->value;
 
-  /* A comma within brackets belongs to a function. */
-  for (const char *at = item->value; *at != '\0'; at++) {
-    depth += (*at == '(') - (*at == ')');
-    if (depth == 0 && g_str_has_prefix(at, ", "))
-      g_string_append(size, " ×");
-    else
-      g_string_append_c(size, *at);
+  for (const char *comma; (comma = ks_expr_find_comma(rest)) != NULL; rest = comma + 1) {
+    g_string_append_len(size, rest, comma - rest);
+    g_string_append(size, comma[1] == ' ' ? " ×" : ",");
   }
+  g_string_append(size, *item->value != '\0' ? rest : _("automatic"));
   if (ks_experiment_get_language(experiment) == KS_LANGUAGE_CUDA)
     return experiment->steps->len > 1 ? g_strdup_printf(_("step %u block %s"), step, size->str)
                                       : g_strdup_printf(_("block %s"), size->str);

@@ -298,6 +298,17 @@ ks_expr_is_name(const char *text)
   return g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", text, G_REGEX_RAW, 0);
 }
 
+const char *
+ks_expr_find_comma(const char *list)
+{
+  for (int depth = 0; *list != '\0'; list++) {
+    depth += (*list == '(') - (*list == ')');
+    if (*list == ',' && depth == 0)
+      return list;
+  }
+  return NULL;
+}
+
 guint
 ks_expr_evaluate(const char *text, double *values, guint capacity, KsLookupFunc lookup,
                  gpointer data, GError **error)

@@ -12,6 +12,9 @@ typedef gboolean (*KsLookupFunc)(const char *name, double *value, gpointer data,
 /* Whether an expression could refer to something of that name. */
 gboolean ks_expr_is_name(const char *text);
 
+/* The first comma outside brackets, where one expression of a list ends; NULL if there is none. */
+const char *ks_expr_find_comma(const char *list);
+
 /* Evaluates up to `capacity` expressions, separated by commas or as in "640x480". Returns how
  * many there were, or 0 with an error. */
 guint ks_expr_evaluate(const char *text, double *values, guint capacity, KsLookupFunc lookup,

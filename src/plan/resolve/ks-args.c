@@ -2,6 +2,7 @@
 #include "plan/ks-plan-private.h"
 
 #include "base/ks-text.h"
+#include "model/experiment/ks-expr.h"
 
 #include <math.h>
 
@@ -45,13 +46,9 @@ static GStrv
 split_list(const char *text)
 {
   g_autofree char *marked = g_strdelimit(g_strdup(text), "{}\n", ' ');
-  int depth = 0;
 
-  for (char *at = marked; *at != '\0'; at++) {
-    depth += (*at == '(') - (*at == ')');
-    if (*at == ',' && depth == 0)
-      *at = '\n';
-  }
+  for (const char *at = marked; (at = ks_expr_find_comma(at)) != NULL; at++)
+    marked[at - marked] = '\n';
 
   GStrv items = g_strsplit(marked, "\n", -1);
   for (char **item = items; *item != NULL; item++)

@@ -4,6 +4,7 @@
 
 #include "array/ks-axes.h"
 #include "base/ks-text.h"
+#include "model/experiment/ks-expr.h"
 
 /* The largest alignment that a driver is known to want for a part of a buffer. */
 #define SLICE_ALIGNMENT 512
@@ -14,10 +15,8 @@ count_items(const char *list)
 {
   guint count = !ks_text_is_blank(list);
 
-  for (int depth = 0; *list != '\0'; list++) {
-    depth += (*list == '(') - (*list == ')');
-    count += *list == ',' && depth == 0;
-  }
+  for (; (list = ks_expr_find_comma(list)) != NULL; list++)
+    count++;
   return count;
 }
 

@@ -3,7 +3,7 @@
 
 /* An access's index in elements, if it stays within the one that the ids lead to. */
 static KsSum
-find_element(KsKernelReader *self, const KsAccess *access)
+find_element(const KsAccess *access)
 {
   KsSum moving = ks_sum_get_moving(&access->index), rest = ks_sum_get_stride(&access->index, NULL);
   gint64 pace = 0, offset;
@@ -33,7 +33,7 @@ ks_reader_find_pointwise(KsKernelReader *self)
     if (param == NULL || param->kind == KS_PARAM_VALUE)
       continue;
 
-    KsSum element = find_element(self, access);
+    KsSum element = find_element(access);
     if (param->kind != KS_PARAM_BUFFER || !element.is_known ||
         (common.is_known && !ks_sums_are_equal(&common, &element)))
       return;
