@@ -36,6 +36,32 @@ def codes(result):
     return {notice["code"] for notice in result["notices"]}
 
 
+ROWS = """
+__kernel void flip(__global const float *in, __global float *out, int width, int height) {
+  int x = get_global_id(0), y = get_global_id(1);
+  if (CHECK) out[y * PITCH + x] = in[(height - 1 - y) * width + x];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("check", "pitch", "width", "launched"),
+    [
+        ("x < width && y < height", "width", 263, 320),
+        ("x < width && y < height", "width", 264, 264),
+        ("x < width && y < height", "get_global_size(0)", 263, 263),
+        ("y < height", "width", 263, 263),
+    ],
+)
+def test_a_prime_width_is_padded_where_that_is_safe(run, check, pitch, width, launched):
+    data = np.random.default_rng(1).random((31, width), np.float32)
+    result, out = run(ROWS.replace("CHECK", check).replace("PITCH", pitch), timed=True, in_=data)
+
+    np.testing.assert_array_equal(out, data[::-1])
+    assert result["device"]["steps"][0]["global"] == [launched, 31]
+    assert ("set-up" in codes(result)) == (launched == 263)
+
+
 def test_prime_size_and_the_figures(run, tmp_path):
     data = np.random.default_rng(1).random(1009, np.float32)
     result, out = run(SCALE, "--chart", "chart.svg", timed=True, in_=data, factor=2.5)

@@ -49,13 +49,13 @@ describe_uses(const KsParam *param)
 static json_t *
 describe_facts(const KsKernel *kernel)
 {
-  return json_pack("{so sb sb sb sb s[bbb] s[iii] si s[sss]}", "compared",
-                   ks_json_text(kernel->compared), "uses_ids", kernel->uses_ids, "uses_atomics",
-                   kernel->uses_atomics, "uses_warps", kernel->uses_warps, "pointwise",
-                   kernel->is_pointwise, "checks_bounds", kernel->checks_bounds[0],
-                   kernel->checks_bounds[1], kernel->checks_bounds[2], "tile", (int)kernel->tile[0],
-                   (int)kernel->tile[1], (int)kernel->tile[2], "spanned", (int)kernel->spanned,
-                   "margins", kernel->margins[0], kernel->margins[1], kernel->margins[2]);
+  return json_pack(
+      "{so sb sb sb sb sb s[bbb] s[iii] si s[sss]}", "compared", ks_json_text(kernel->compared),
+      "uses_ids", kernel->uses_ids, "uses_global_size", kernel->uses_global_size, "uses_atomics",
+      kernel->uses_atomics, "uses_warps", kernel->uses_warps, "pointwise", kernel->is_pointwise,
+      "checks_bounds", kernel->checks_bounds[0], kernel->checks_bounds[1], kernel->checks_bounds[2],
+      "tile", (int)kernel->tile[0], (int)kernel->tile[1], (int)kernel->tile[2], "spanned",
+      (int)kernel->spanned, "margins", kernel->margins[0], kernel->margins[1], kernel->margins[2]);
 }
 
 /* NULL in OpenCL. */
@@ -274,6 +274,7 @@ read_facts(KsKernel *kernel, const json_t *facts)
   kernel->spanned = json_integer_value(json_object_get(facts, "spanned")) & 7;
   kernel->is_pointwise = ks_json_get_bool(facts, "pointwise");
   kernel->uses_ids = ks_json_get_bool(facts, "uses_ids");
+  kernel->uses_global_size = ks_json_get_bool(facts, "uses_global_size");
   kernel->uses_warps = ks_json_get_bool(facts, "uses_warps");
   kernel->uses_atomics = ks_json_get_bool(facts, "uses_atomics");
   for (gsize i = 0; i < 3; i++) {

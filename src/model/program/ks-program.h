@@ -128,7 +128,7 @@ typedef struct {
   gboolean has_facts;   /* Clang has read it, which tells the rest */
   guint n_axes;         /* the highest axis that it asks about: 1, 2 or 3 */
   gboolean uses_groups; /* local memory or group ids: the local size can change the answer */
-  gboolean uses_ids, uses_atomics, uses_warps;
+  gboolean uses_ids, uses_global_size, uses_atomics, uses_warps;
   gboolean is_pointwise;     /* a work-item touches only its own element, in every buffer */
   char *bounds[3];           /* what each global id is checked against: an expression, or "" */
   char *margins[3];          /* how far each stays from the data's end, with no check; or all "" */

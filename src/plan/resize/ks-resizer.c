@@ -94,13 +94,13 @@ frame_by_work(const KsPlan *plan, const KsPlanBuffer *main)
   return main->extent;
 }
 
-/* Blocks of one thread show the sides that were rounded up to whole blocks. */
+/* Groups of one work-item show the sides that were rounded up to whole groups. */
 static KsShape
 find_frame(const KsResizer *self)
 {
   KsShape frame = frame_by_work(self->plan, self->main);
 
-  if (frame.n_axes > 1 || self->plan->program->language != KS_LANGUAGE_CUDA)
+  if (frame.n_axes > 1)
     return frame;
 
   g_autoptr(KsExperiment) exact = ks_experiment_copy(self->experiment);

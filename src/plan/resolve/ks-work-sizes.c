@@ -1,8 +1,9 @@
-/* The global and local size of each step. A global size is never changed to fit a local one: many
- * kernels have no bounds check, and the extra work-items would write past their buffers. */
+/* The global and local size of each step. A typed global size is never changed to fit a local one:
+ * many kernels have no bounds check, and the extra work-items would write past their buffers. */
 #include "plan/ks-plan-private.h"
 
 #include "base/ks-text.h"
+#include "model/experiment/ks-expr.h"
 
 #define USUAL_GROUP 256
 
@@ -47,14 +48,54 @@ ask_for_global(const KsPlanField *site, const char *stand_in)
         _("The kernel’s indices do not tell how many threads it needs. Give their number."));
 }
 
+static gsize
+find_largest_group(gsize side)
+{
+  gsize divisor = USUAL_GROUP;
+
+  while (side % divisor != 0)
+    divisor--;
+  return divisor;
+}
+
+static gboolean
+is_small_work(const KsPlanStep *step)
+{
+  return product(step->global) < 16 * USUAL_GROUP;
+}
+
+/* A driver's groups must divide the rows, and for a prime length they have one work-item. */
+static gboolean
+gains_by_padding(const KsPlanField *site)
+{
+  const KsPlanStep *step = ks_plan_field_step(site);
+  const KsKernel *kernel = step->kernel;
+  gboolean driver_chooses = ks_text_is_blank(ks_plan_field_request(site)->local) &&
+                            kernel->language == KS_LANGUAGE_OPENCL && !kernel->uses_groups &&
+                            kernel->required_local[0] == 0;
+
+  return driver_chooses && kernel->checks_bounds[0] && !kernel->uses_global_size &&
+         !kernel->uses_atomics && !is_small_work(step) && step->global[0] > USUAL_GROUP &&
+         find_largest_group(step->global[0]) < SMALL_GROUP;
+}
+
+static char *
+pad_rows(const char *sizes)
+{
+  const char *comma = ks_expr_find_comma(sizes);
+  g_autofree char *row = g_strndup(sizes, comma != NULL ? (gsize)(comma - sizes) : strlen(sizes));
+
+  return g_strdup_printf("roundup(%s, 64)%s", row, comma != NULL ? comma : "");
+}
+
 static gboolean
 resolve_global(const KsPlanField *site)
 {
   KsPlanStep *step = ks_plan_field_step(site);
   const char *text = ks_plan_field_request(site)->global;
+  gboolean is_guessed = ks_text_is_blank(text), is_open = FALSE;
 
-  if (ks_text_is_blank(text)) {
-    gboolean is_open = FALSE;
+  if (is_guessed) {
     g_autofree char *guess = ks_guess_global(site, &is_open);
 
     if (guess == NULL)
@@ -67,6 +108,12 @@ resolve_global(const KsPlanField *site)
 
   step->global[1] = step->global[2] = 1;
   step->n_axes = ks_plan_field_evaluate_sizes(site, text, step->global, 3);
+  if (step->n_axes > 0 && is_guessed && !is_open && gains_by_padding(site)) {
+    g_autofree char *padded = pad_rows(text);
+
+    ks_set_string(&step->global_guess, padded);
+    step->n_axes = ks_plan_field_evaluate_sizes(site, padded, step->global, 3);
+  }
   g_free(step->global_shown);
   step->global_shown = ks_sizes_format(step->global, step->n_axes, " × ");
   return step->n_axes > 0;
@@ -231,13 +278,8 @@ likely_group(const KsPlanStep *step)
 
   if (step->local[0] > 0)
     return product(step->local);
-  for (guint axis = 0; axis < 3; axis++) {
-    gsize divisor = USUAL_GROUP;
-
-    while (step->global[axis] % divisor != 0)
-      divisor--;
-    group *= divisor;
-  }
+  for (guint axis = 0; axis < 3; axis++)
+    group *= find_largest_group(step->global[axis]);
   return group;
 }
 
@@ -289,7 +331,7 @@ ks_planner_check_work(KsPlanner *planner, guint index)
         &global, KS_SEVERITY_WARNING,
         _("The kernel asks about %u axes, and this has fewer. Give a size for each, with commas."),
         step->kernel->n_axes);
-  if (likely_group(step) >= SMALL_GROUP || product(step->global) < 16 * USUAL_GROUP)
+  if (likely_group(step) >= SMALL_GROUP || is_small_work(step))
     return;
   if (ks_text_is_blank(ks_plan_field_request(&local)->local))
     ks_plan_field_report(

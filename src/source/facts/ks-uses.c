@@ -176,6 +176,7 @@ note_query(KsKernelReader *self, KsValue *call, const KsBuiltin *builtin)
                          ks_builtin_is(builtin, "work_group_* sub_group_* get_local_linear_id");
   kernel->uses_warps |= ks_builtin_is(builtin, "sub_group_shuffle sub_group_ballot");
   kernel->uses_atomics |= ks_builtin_is(builtin, ATOMICS);
+  kernel->uses_global_size |= ks_builtin_is(builtin, "get_global_size get_global_linear_id");
   kernel->uses_ids |=
       ks_builtin_is(builtin, "get_global_* get_local_* get_group_id get_sub_group_*");
   if (ks_builtin_is(builtin, "get_global_id get_local_id get_group_id") &&
