@@ -1,7 +1,7 @@
 #include "cli/ks-cli-script.h"
 
 #include "base/ks-file.h"
-#include "run/ks-slabs.h"
+#include "run/ks-prepare.h"
 #include "run/script/ks-starting-script.h"
 
 gboolean
@@ -24,12 +24,9 @@ save_starting_file(const char *path, KsCliRequest *request, GError **error)
     return ks_fail(error, KS_ERROR_FILE,
                    _("“%s” exists already. Choose another name, or add --force."), name);
   if (request->experiment->links == NULL) {
-    /* The names are the same for data that will go through in slabs. */
-    g_autoptr(KsDevice) roomy = ks_slabs_dup_roomy(request->run.device);
     KsRunRequest planning = request->run;
 
     planning.purpose = KS_PURPOSE_PLAN;
-    planning.device = roomy;
     prepared = ks_prepare(&planning, NULL, error);
     request->run.bind = planning.bind;
     if (prepared == NULL)

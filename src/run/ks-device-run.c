@@ -505,9 +505,8 @@ gboolean
 ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error)
 {
   json_t *args =
-      json_pack("{sb sb sb so*}", "brief", (flags & KS_SAMPLE_BRIEFLY) != 0, "kernel_only",
-                (flags & KS_SAMPLE_KERNEL_ONLY) != 0, "pinned_only",
-                (flags & KS_SAMPLE_PINNED_ONLY) != 0, "slabs", g_steal_pointer(&self->slabs));
+      json_pack("{sb sb so*}", "brief", (flags & KS_SAMPLE_BRIEFLY) != 0, "kernel_only",
+                (flags & KS_SAMPLE_KERNEL_ONLY) != 0, "slabs", g_steal_pointer(&self->slabs));
 
   log_phase(self, "sampling");
   report(self, _("Timing on %s"), 0.4);
@@ -535,7 +534,7 @@ ks_device_run_sample_unpinned(KsDeviceRun *self, GError **error)
   self->timing = ks_timing_copy(shown);
 
   g_autoptr(json_t) reply =
-      call(self, "sample", json_pack("{sb}", "unpinned_only", TRUE), KS_STAGE_EXECUTING, error);
+      call(self, "sample", json_pack("{sb}", "unpinned", TRUE), KS_STAGE_EXECUTING, error);
   return reply != NULL;
 }
 

@@ -23,7 +23,6 @@ typedef enum {
 typedef enum {
   KS_SAMPLE_BRIEFLY = 1 << 0,
   KS_SAMPLE_KERNEL_ONLY = 1 << 1, /* no samples with transfers */
-  KS_SAMPLE_PINNED_ONLY = 1 << 2, /* see ks_device_run_sample_unpinned() */
 } KsSampleFlags;
 
 /* `progress` may be NULL. The worker ends with the last reference. */
@@ -81,7 +80,7 @@ void ks_device_run_set_timeout(KsDeviceRun *self, double timeout);
 /* Of all links in the worker together. The samples taken so far are kept even if this fails. */
 gboolean ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error);
 
-/* Those samples apart. They go into a copy of the timing, which may already be on show. */
+/* After those: from ordinary memory, and into a copy of the timing, which may be on show by now. */
 gboolean ks_device_run_sample_unpinned(KsDeviceRun *self, GError **error);
 
 /* One more execution, after the samples; it gives a list like KsOutputs' `after`. Consumes

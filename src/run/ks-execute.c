@@ -210,9 +210,8 @@ ks_execute(KsPrepared *self, GError **error)
     return FALSE;
   if (ks_purpose_is_timed(purpose)) {
     ks_device_run_cut(device_run, ks_slabs_offer(&self, &device_run, 1));
-    if (!ks_device_run_sample(
-            device_run, purpose == KS_PURPOSE_TIME ? KS_SAMPLE_PINNED_ONLY : KS_SAMPLE_BRIEFLY,
-            &cause))
+    if (!ks_device_run_sample(device_run, purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
+                              &cause))
       return fail_with_setup(self, cause, error);
   }
 

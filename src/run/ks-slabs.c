@@ -114,8 +114,7 @@ ks_slabs_plan_oversized(KsPrepared *self, KsProgram *program)
 
   /* Nothing could show that a user's reach is wrong, in a run that no CPU repeats. */
   if (request->device->kind != KS_DEVICE_GPU || *request->experiment->reach == '\0' ||
-      !ks_experiment_is_built_in(request->experiment) || request->purpose == KS_PURPOSE_CAPTURE ||
-      request->purpose == KS_PURPOSE_PLAN)
+      !ks_experiment_is_built_in(request->experiment) || request->purpose == KS_PURPOSE_CAPTURE)
     return FALSE;
 
   g_autoptr(KsDevice) roomy = ks_slabs_dup_roomy(request->device);

@@ -390,7 +390,7 @@ ks_op_sample(const json_t *args, GError **error)
   list_buffers();
   double timeout = allow_for_sample();
   ks_sampling_announce(timeout);
-  if (ks_json_get_bool(args, "unpinned_only"))
+  if (ks_json_get_bool(args, "unpinned"))
     return sample_unpinned(timeout, error) ? json_object() : NULL;
   /* The first run may have been mostly compiling, which says nothing of the kernel's stamps. */
   ks_clock_doubt();
@@ -402,8 +402,7 @@ ks_op_sample(const json_t *args, GError **error)
     return ks_sampling_run(&on_cpu, timeout, brief, error) ? g_steal_pointer(&reply) : NULL;
   if ((!is_slow() && !ks_sampling_run(&kernel, timeout, brief, error)) ||
       !ks_sampling_run(&total, timeout, brief, error) ||
-      !sample_overlapped(args, timeout, reply, error) ||
-      (!brief && !ks_json_get_bool(args, "pinned_only") && !sample_unpinned(timeout, error)))
+      !sample_overlapped(args, timeout, reply, error))
     return NULL;
   return g_steal_pointer(&reply);
 }

@@ -78,7 +78,8 @@ time_whole(KsLinks *links, const KsRunRequest *request, KsResult *notes, GError 
                                             (KsDeviceRun **)runs->pdata, runs->len));
     ks_device_run_set_timeout(whole, first->request.experiment->timeout);
     if (!ks_device_run_sample(whole, request->purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
-                              error))
+                              error) ||
+        (request->purpose == KS_PURPOSE_TIME && !ks_device_run_sample_unpinned(whole, error)))
       return NULL;
     ks_result_note_sampling(notes, whole,
                             ks_slabs_are_declared((KsPrepared **)prepared->pdata, prepared->len));
