@@ -126,7 +126,7 @@ typedef struct {
   KsDriverStatus (*read_stamps)(KsEvent *event, KsStamps *stamps);
   void (*release_event)(KsEvent *event);
 
-  /* More queues, which work side by side. These are NULL in a back end that has only one. */
+  /* More queues, which work side by side. */
 
   /* For all later calls; at first, KS_QUEUE_MAIN. */
   KsDriverStatus (*select_queue)(KsQueue queue);

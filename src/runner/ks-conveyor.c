@@ -379,17 +379,11 @@ ks_conveyor_choose(const json_t *offers, guint n_tries)
 {
   KsConveyor *best = NULL;
   double least = INFINITY;
-  guint n_links = 0;
   const json_t *offer;
   size_t i;
 
-  ks_each_link
-    n_links++;
   json_array_foreach (offers, i, offer) {
-    /* A conversion between two filters is a link that no offer has. */
-    g_autoptr(KsConveyor) candidate = json_array_size(json_object_get(offer, "links")) == n_links
-                                          ? ks_conveyor_new(offer, NULL)
-                                          : NULL;
+    g_autoptr(KsConveyor) candidate = ks_conveyor_new(offer, NULL);
     double seconds = candidate != NULL ? try_conveyor(candidate, n_tries) : INFINITY;
 
     if (seconds < least) {

@@ -237,6 +237,15 @@ def test_the_real_nvrtc_reads_a_file_as_clang_does(cli, card, machine):
     assert set(theirs) == {"weigh", "paint<double>"} and theirs == read("vectorised")
 
 
+def test_a_point_operation_is_tried_in_slabs(cli, card):
+    data = values(1 << 20)
+    result = cli.json("run", *card(twice(), **{"in": data}), "--save=out=out.npy")
+
+    np.testing.assert_array_equal(np.load("out.npy"), 2 * data)
+    assert launches() == {f"<<<({blocks}, 1, 1), (256, 1, 1), 0>>>" for blocks in (4096, 1024)}
+    assert "outputs match" in result["verdict"]["sentence"]
+
+
 def test_a_chain_of_cuda_kernels_stays_on_the_card(cli, card):
     card(twice())
     Path("weigh.cu").write_text(WEIGH)

@@ -44,6 +44,18 @@ def test_slabs_count_only_if_their_outputs_are_the_same(cli, gpu_and_cpu, reach,
     )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("reach", "has_seams"), [(3, False), (2, True)])
+def test_a_conversion_in_a_chain_goes_in_slabs_too(cli, gpu_and_cpu, tmp_path, reach, has_seams):
+    np.save("in.npy", noise(1025, 1024))
+    Path("k.cl").write_text(BELOW)
+    write_chain(tmp_path, "name=threshold", f"source=k.cl\nreach=0, {reach}")
+
+    result = cli.json("run", "chain.ksexp", "--arg=scan=in.npy", env=gpu_and_cpu)
+    assert "convert" in [step["kernel"] for step in result["device"]["steps"]]
+    assert ("seams" in codes(result)) == has_seams
+
+
 def test_a_point_operation_may_depend_on_its_place(cli, gpu_and_cpu):
     np.save("in.npy", data := noise(1025, 1024))
     Path("k.cl").write_text(

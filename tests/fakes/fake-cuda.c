@@ -63,6 +63,7 @@ EXPORT(int, cuDeviceGet, (int *device, int ordinal)) { *device = ordinal; return
 EXPORT(int, cuCtxSetCurrent, (json_t *context)) { current = context; return 0; }
 EXPORT(int, cuCtxSynchronize, (void)) { return 0; }
 EXPORT(int, cuStreamCreate, (void **stream, unsigned flags)) { return 0; }
+EXPORT(int, cuStreamWaitEvent, (void *stream, void *event, unsigned flags)) { return 0; }
 EXPORT(int, cuStreamSynchronize, (void *stream)) { return fault; }
 
 EXPORT(int, cuGetErrorName, (int status, const char **name))

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-/* Each is only read or only written, and none of those that cross the bus is a mere table. */
+/* Each is only read or only written, and none of those that cross the bus is a mere table. A
+ * CUDA variable exists only once, and cannot be one slab's. */
 static gboolean
 can_be_cut(const KsPlan *plan)
 {
@@ -13,11 +14,12 @@ can_be_cut(const KsPlan *plan)
   }
   ks_foreach (KsPlanBuffer, buffer, plan->buffers) {
     if (!buffer->sized || buffer->param->kind != KS_PARAM_BUFFER || buffer->takes != NULL ||
+        *buffer->param->slot.symbol != '\0' || buffer->param->slot.is_texture ||
         (!buffer->read_only && buffer->fill != KS_FILL_ZEROS) ||
         buffer->bytes % plan->lead->extent.size[0] != 0)
       return FALSE;
   }
-  return plan->repeat == 1 && plan->slices == 1 && plan->program->language == KS_LANGUAGE_OPENCL;
+  return plan->repeat == 1 && plan->slices == 1;
 }
 
 /* A size that was typed might not shrink with a slab, and would lead the kernel beyond it. */

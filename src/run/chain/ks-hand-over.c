@@ -119,18 +119,33 @@ write_source(const KsPlanBuffer *given, const KsPlanBuffer *taken, gboolean is_c
   const char *space = is_cuda ? "" : "global ";
 
   return g_strdup_printf("typedef %s To;\n"
-                         "%s void convert(%sconst %s *from, %sTo *to)\n"
+                         "%s void convert(%sconst %s *from, %sTo *to, %s n)\n"
                          "{\n"
                          "    size_t i = %s;\n"
-                         "    if (i < %" G_GSIZE_FORMAT ") {\n"
+                         "    if (i < n) {\n"
                          "        %s v = from[%s];\n"
                          "        to[%s] = (To)(%s);\n"
                          "    }\n"
                          "}\n",
                          to, is_cuda ? "__global__" : "kernel", space, from, space,
+                         is_cuda ? "unsigned long long" : "ulong",
                          is_cuda ? "(size_t)blockIdx.x * blockDim.x + threadIdx.x"
                                  : "get_global_id(0)",
-                         ks_shape_count(&taken->shape), from, read, written, value);
+                         from, read, written, value);
+}
+
+static gsize
+count_with_padding(const KsPlanBuffer *buffer)
+{
+  return buffer->bytes / ks_dtype_size(buffer->dtype);
+}
+
+/* In terms of the input's size, so that it shrinks with a slab. */
+static char *
+spell_count(const KsPlanBuffer *given, gsize count)
+{
+  return g_strdup_printf("from.count - %" G_GSIZE_FORMAT " + %" G_GSIZE_FORMAT,
+                         count_with_padding(given), count);
 }
 
 static KsExperiment *
@@ -140,22 +155,32 @@ make_converter(const KsPlanBuffer *given, const KsPlanBuffer *taken, gboolean is
   KsBuffer *to = ks_experiment_ensure_buffer(experiment, "to");
   KsStep *step = experiment->steps->pdata[0];
   g_autofree char *source = write_source(given, taken, is_cuda);
-  g_autofree char *count =
-      g_strdup_printf("%" G_GSIZE_FORMAT, taken->bytes / ks_dtype_size(taken->dtype));
-  g_autofree char *items =
-      g_strdup_printf("roundup(%" G_GSIZE_FORMAT ", 256)", ks_shape_count(&taken->shape));
+  g_autofree char *room = spell_count(given, count_with_padding(taken));
+  g_autofree char *values = spell_count(given, ks_shape_count(&taken->shape));
 
   ks_set_string(&experiment->source, source);
+  ks_set_string(&experiment->reach, "0");
   ks_buffer_feed(ks_experiment_ensure_buffer(experiment, "from"), KS_PATH_PREVIOUS);
   to->role = KS_ROLE_OUTPUT;
-  ks_set_string(&to->shape, count);
-  ks_set_string(&step->global, items);
+  ks_set_string(&to->shape, room);
+  ks_step_set_arg(step, "n", values);
+  ks_set_string(&step->global, "roundup(n, 256)");
   ks_set_string(&step->local, "min(256, device.group)");
   return experiment;
 }
 
+void
+ks_converter_free(KsConverter *converter)
+{
+  ks_plan_free(converter->planned.plan);
+  ks_experiment_free(converter->planned.request.experiment);
+  ks_inputs_unref(converter->planned.request.inputs);
+  ks_device_run_unref(converter->device_run);
+  g_free(converter);
+}
+
 gboolean
-ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *converter, gboolean *is_converted,
+ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *place, KsConverter **converter,
                        GError **error)
 {
   const KsPrepared *taker = hand_over->taker;
@@ -171,8 +196,9 @@ ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *converter, gboo
   if (bytes == NULL)
     return FALSE;
 
+  gsize planes = MAX(hand_over->giver->plan->planes, 1);
   g_autoptr(KsArray) flat = ks_array_view(
-      bytes, given->dtype, &(KsShape){1, {given->bytes / ks_dtype_size(given->dtype)}});
+      bytes, given->dtype, &(KsShape){2, {planes, count_with_padding(given) / planes}});
   g_autoptr(KsData) data = ks_data_new_computed(flat);
   g_autoptr(KsInputs) inputs = ks_inputs_freeze(taker->request.inputs, NULL, data);
   g_autoptr(KsExperiment) experiment = make_converter(given, taken, uses_cuda_driver(taker));
@@ -184,7 +210,7 @@ ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *converter, gboo
                           .ignores_watchdog = TRUE};
   gboolean is_unwidened = FALSE;
   g_autoptr(KsPrepared) prepared =
-      ks_prepare_on(&request, converter, NULL, &is_unwidened, taker->cancellable, error);
+      ks_prepare_on(&request, place, NULL, &is_unwidened, taker->cancellable, error);
 
   if (prepared == NULL)
     return FALSE;
@@ -193,11 +219,16 @@ ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *converter, gboo
     return TRUE;
   if (!ks_execute_unsampled(prepared, error))
     return FALSE;
-  if ((*is_converted =
-           ks_hand_over_directly(&(KsHandOver){prepared, converter, 1, hand_over->taker})))
+  if (ks_hand_over_directly(&(KsHandOver){prepared, place, 1, hand_over->taker})) {
+    *converter = g_new(KsConverter, 1);
+    **converter = (KsConverter){{request, .plan = g_steal_pointer(&prepared->plan)},
+                                ks_device_run_ref(place)};
+    experiment = NULL;
+    inputs = NULL;
     return TRUE;
+  }
 
   /* A new build takes its launch out of the samples. */
-  g_autoptr(KsProgram) program = ks_device_run_build(converter, experiment, error);
+  g_autoptr(KsProgram) program = ks_device_run_build(place, experiment, error);
   return program != NULL;
 }

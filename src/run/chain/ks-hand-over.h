@@ -14,7 +14,15 @@ typedef struct {
 /* FALSE if the two differ in their type, their layout or their driver. */
 gboolean ks_hand_over_directly(const KsHandOver *hand_over);
 
-/* Through a kernel of our own, which is executed on `converter`. Where none can do it, that is no
- * error, and `is_converted` stays FALSE. */
-gboolean ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *converter,
-                                gboolean *is_converted, GError **error);
+/* What is left of one that has executed: enough to plan it for a slab. */
+typedef struct {
+  KsPrepared planned; /* only its request and its plan */
+  KsDeviceRun *device_run;
+} KsConverter;
+
+void ks_converter_free(KsConverter *converter);
+
+/* Through a kernel of our own, which is executed on `place`. Where none can do it, that is no
+ * error, and `converter` stays NULL. */
+gboolean ks_hand_over_converted(const KsHandOver *hand_over, KsDeviceRun *place,
+                                KsConverter **converter, GError **error);

@@ -2,7 +2,6 @@
 
 #include "model/experiment/ks-chain.h"
 #include "model/experiment/ks-experiment-save.h"
-#include "run/chain/ks-hand-over.h"
 #include "run/ks-execute.h"
 #include "source/ks-include-expander.h"
 
@@ -31,6 +30,7 @@ forget_execution(KsLinkRun *run)
 {
   g_clear_pointer(&run->prepared, ks_prepared_free);
   g_clear_pointer(&run->output, ks_data_unref);
+  g_clear_pointer(&run->converter, ks_converter_free);
   run->is_loaded = FALSE;
 }
 
@@ -72,6 +72,7 @@ ks_links_end_worker(KsLinks *self)
 {
   ks_foreach (KsLinkRun, run, self->runs) {
     g_clear_pointer(&run->device_run, ks_device_run_unref);
+    g_clear_pointer(&run->converter, ks_converter_free);
     run->is_loaded = FALSE;
   }
   g_clear_pointer(&self->first, ks_device_run_unref);
@@ -318,13 +319,12 @@ connect_link(KsLinks *self, guint index, KsPrepared *taker, GError **error)
   if (ks_hand_over_directly(&hand_over) || !ks_purpose_is_timed(taker->request.purpose))
     return TRUE;
 
-  g_autoptr(KsDeviceRun) converter = ks_device_run_new_link(self->first, place_of(index) - 1);
-  gboolean is_converted = FALSE;
-  if (!ks_hand_over_converted(&hand_over, converter, &is_converted, error))
+  g_autoptr(KsDeviceRun) place = ks_device_run_new_link(self->first, place_of(index) - 1);
+  if (!ks_hand_over_converted(&hand_over, place, &run->converter, error))
     return FALSE;
-  if (is_converted)
-    g_ptr_array_add(self->timings, ks_timing_ref(ks_device_run_get_timing(converter)));
-  run->goes_by_host = !is_converted;
+  run->goes_by_host = run->converter == NULL;
+  if (!run->goes_by_host)
+    g_ptr_array_add(self->timings, ks_timing_ref(ks_device_run_get_timing(place)));
   return TRUE;
 }
 

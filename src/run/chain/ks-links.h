@@ -4,7 +4,7 @@
  * Calls block, and one thread makes them at a time. */
 #pragma once
 
-#include "run/ks-prepare.h"
+#include "run/chain/ks-hand-over.h"
 
 typedef struct {
   KsDeviceRun *device_run; /* NULL once the worker has ended */
@@ -13,6 +13,7 @@ typedef struct {
   guint output_index;      /* among its buffers */
   gboolean is_new;         /* the last call executed it */
   gboolean goes_by_host;   /* it gets the output before it through the computer's memory */
+  KsConverter *converter;  /* or through this, unless it is NULL */
 
   /*< private >*/
   KsInputs *inputs;

@@ -67,15 +67,22 @@ time_whole(KsLinks *links, const KsRunRequest *request, KsResult *notes, GError 
   g_autoptr(KsDeviceRun) whole = ks_links_dup_whole(links);
   g_autoptr(GPtrArray) prepared = g_ptr_array_new(), runs = g_ptr_array_new();
   KsPrepared *first = get_run(links, 0)->prepared;
+  gboolean stays_on_device = TRUE;
 
   ks_foreach (KsLinkRun, run, ks_links_get_runs(links)) {
+    stays_on_device &= !run->goes_by_host;
+    if (run->converter != NULL) {
+      g_ptr_array_add(prepared, &run->converter->planned);
+      g_ptr_array_add(runs, run->converter->device_run);
+    }
     g_ptr_array_add(prepared, run->prepared);
     g_ptr_array_add(runs, run->device_run);
   }
   ks_device_run_attend(whole, ks_prepared_report, first, first->cancellable);
   if (ks_purpose_is_timed(request->purpose)) {
-    ks_device_run_cut(whole, ks_slabs_offer((KsPrepared **)prepared->pdata,
-                                            (KsDeviceRun **)runs->pdata, runs->len));
+    if (stays_on_device)
+      ks_device_run_cut(whole, ks_slabs_offer((KsPrepared **)prepared->pdata,
+                                              (KsDeviceRun **)runs->pdata, runs->len));
     ks_device_run_set_timeout(whole, first->request.experiment->timeout);
     if (!ks_device_run_sample(whole, request->purpose == KS_PURPOSE_TIME ? 0 : KS_SAMPLE_BRIEFLY,
                               error) ||

@@ -66,6 +66,21 @@ unpin(KsPinning *pinning, gpointer host)
   ks_cu.MemFreeHost(host);
 }
 
+static KsDriverStatus
+select_queue(KsQueue wanted)
+{
+  static KsCuObject *streams[KS_N_QUEUES];
+  KsDriverStatus status = KS_DRIVER_OK;
+
+  if (streams[KS_QUEUE_MAIN] == NULL)
+    streams[KS_QUEUE_MAIN] = ks_cu.stream;
+  if (streams[wanted] == NULL)
+    status = ks_cu.StreamCreate(&streams[wanted], 0);
+  if (status == KS_DRIVER_OK)
+    ks_cu.stream = streams[wanted];
+  return status;
+}
+
 const KsBackend ks_cuda_backend = {
     .prepare = prepare,
     .open = open_device,
@@ -111,4 +126,8 @@ const KsBackend ks_cuda_backend = {
     .launch = ks_function_launch,
     .read_stamps = ks_event_read_stamps,
     .release_event = ks_event_release,
+
+    .select_queue = select_queue,
+    .mark = ks_event_begin,
+    .await = ks_event_await,
 };

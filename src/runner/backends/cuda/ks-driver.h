@@ -67,6 +67,7 @@ typedef struct {
   F(CtxSetCurrent, "", (KsCuObject *)) \
   F(StreamCreate, "", (KsCuObject **, unsigned)) \
   F(StreamSynchronize, "", (KsCuObject *)) \
+  F(StreamWaitEvent, "", (KsCuObject *, KsCuObject *, unsigned)) \
   F(EventCreate, "", (KsCuObject **, unsigned)) \
   F(EventRecord, "", (KsCuObject *, KsCuObject *)) \
   F(EventElapsedTime, "", (float *, KsCuObject *, KsCuObject *)) \
@@ -99,7 +100,7 @@ typedef struct {
 #undef KS_CU_FIELD
 
   int device;
-  KsCuObject *stream;
+  KsCuObject *stream; /* the selected one */
 } KsCu;
 
 extern KsCu ks_cu;

@@ -37,6 +37,12 @@ ks_event_end(KsEvent *event)
 }
 
 KsDriverStatus
+ks_event_await(KsEvent *mark)
+{
+  return ks_cu.StreamWaitEvent(ks_cu.stream, mark->start, 0);
+}
+
+KsDriverStatus
 ks_event_read_stamps(KsEvent *event, KsStamps *stamps)
 {
   float since_first = 0, lasted = 0; /* in milliseconds */
