@@ -3,6 +3,7 @@
 #include "base/ks-text.h"
 #include "present/charts/ks-figures.h"
 #include "present/ks-result-text.h"
+#include "present/ks-script-text.h"
 #include "run/ks-timing-names.h"
 
 #define MAX_SETTINGS 1000
@@ -12,6 +13,7 @@ typedef struct {
   KsTable *text;
   GPtrArray *timings;
   KsLanguage language;
+  const KsScriptTiming *script; /* has a last column, unless it is NULL */
 } Table;
 
 /* A cell's text, or NULL if the timing has none. `which` is an offset in KsTiming, or a step. */
@@ -176,6 +178,17 @@ table_finish(Table *table)
   return table->text;
 }
 
+/* A script has only the call's time. */
+static char *
+dup_script_cell(const KsScriptTiming *script, CellFunc cell)
+{
+  if (cell == headline_cell)
+    return ks_samples_to_string(&script->total);
+  if (cell == count_cell && !script->is_typed)
+    return ks_format_count(script->total.values->len);
+  return cell == runtime_cell ? g_strdup(script->software) : NULL;
+}
+
 static void
 add_row(Table *table, const char *title, gboolean is_part, CellFunc cell, gsize which)
 {
@@ -183,6 +196,8 @@ add_row(Table *table, const char *title, gboolean is_part, CellFunc cell, gsize 
 
   ks_foreach (KsTiming, timing, table->timings)
     g_ptr_array_add(cells, cell(table, timing, which));
+  if (table->script != NULL)
+    g_ptr_array_add(cells, dup_script_cell(table->script, cell));
   ks_table_add(table->text, title, is_part, (const char *const *)cells->pdata);
 }
 
@@ -230,6 +245,10 @@ ks_result_tabulate_figures(const KsResult *result)
 {
   Table table = table_new(result);
 
+  if (result->script != NULL && result->script->state == KS_TIMING_DONE) {
+    table.script = result->script;
+    g_ptr_array_add(table.text->columns, g_strdup(ks_script_get_label(result)));
+  }
   fill_table(&table, result);
   return table_finish(&table);
 }

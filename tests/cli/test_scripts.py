@@ -1,6 +1,7 @@
 """Comparing with the user's Python script, or with a time that they type in."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -69,6 +70,7 @@ def run(in_, by, unknown=7):
     assert result["baselines"][result["verdict"]["baseline"]]["kind"] == "cpu"
     assert script["sentence"] in Path("r.html").read_text()
     assert "Against your script" in Path("r.html").read_text()
+    assert re.search(r"Your script</th>.*<td>Python 3", Path("r.html").read_text(), re.S)
     assert ",script," in Path("r.csv").read_text()
     assert "mine.py" not in Path("r.ksresult").read_text()
     assert cli.json("report", "r.ksresult")["script"] == script | {"printed": None}
