@@ -3,6 +3,7 @@
 #include "model/result/ks-verdict.h"
 #include "present/ks-result-document.h"
 #include "present/ks-verdict-text.h"
+#include "studies/cohort/ks-cohort.h"
 
 #include <math.h>
 
@@ -301,6 +302,25 @@ test_json_without_a_speedup(void)
   g_assert_cmpstr(ks_json_get_text(document, "printed"), ==, "item 0\nitem \uFFFD\n");
 }
 
+static void
+test_a_cohorts_time_on_the_cpu(void)
+{
+  KsCase cases[] = {
+      {.state = KS_CASE_DONE, .count = 100, .seconds = {1, 50, 2}, .converting = 0.25},
+      {.state = KS_CASE_DONE, .count = 300, .seconds = {3, 50, 4}, .converting = 0.75},
+      {.state = KS_CASE_FAILED, .count = 900, .seconds = {9, 9, 9}, .converting = 9},
+  };
+  g_autoptr(KsResult) check = gpu();
+  g_autoptr(GPtrArray) list = g_ptr_array_new();
+  KsCohort cohort = {.cases = list, .check = check, .checked_count = 100, .n_lanes = 1};
+  const KsTiming *baseline = scene_add_baseline(check, "Intel", 16, 5);
+
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    g_ptr_array_add(list, &cases[i]);
+  g_assert_cmpfloat_with_epsilon(ks_cohort_estimate_cpu(&cohort),
+                                 10 + 1 + 4 * baseline->total.median, 1e-9);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -321,5 +341,6 @@ main(int argc, char **argv)
   g_test_add_func("/verdict/speedup-is-never-inflated", test_speedup_is_never_inflated);
   g_test_add_func("/verdict/json", test_json);
   g_test_add_func("/verdict/json-without-a-speedup", test_json_without_a_speedup);
+  g_test_add_func("/verdict/a-cohorts-time-on-the-cpu", test_a_cohorts_time_on_the_cpu);
   return g_test_run();
 }
