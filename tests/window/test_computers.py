@@ -83,7 +83,7 @@ def test_the_live_picture_outlasts_a_lost_link(window, server, gpu_and_cpu, scan
     window.click("Reconnect", "button")
     wait_for_voxels(window, (scan >= 200).sum())
     window.click("Time It")
-    window.wait_text(r"in lab, transfers included; outputs match|About as fast as")
+    window.wait_text(r"in lab(, transfers included)?; outputs match")
     window.wait_text("The network is not in these times.*your own computer takes")
 
 

@@ -82,7 +82,7 @@ def test_a_segmentation_by_mouse_in_25_clicks(window, scan, gpu_and_cpu):
     choose("mask.nii.gz")
     window.wait((window.folder / "mask.nii.gz").exists, "the saved mask")
     click("Time It")
-    window.wait_text(r"× (faster|slower) than .*transfers included; outputs match|About as fast as")
+    window.wait_text(r"(transfers included|Too noisy .*); outputs match")
     assert clicks <= 25
 
     image = nibabel.load(window.folder / "mask.nii.gz")
