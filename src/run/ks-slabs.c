@@ -43,8 +43,8 @@ describe(KsPrepared *const *links, KsDeviceRun *const *runs, guint count, gsize 
                    "step", (json_int_t)step, "reach", (json_int_t)reach, "links", parts);
 }
 
-/* The same slabs, each with its own margins and in one queue. That leaves shorter gaps, and lets
- * kernels overlap; but where the upload alone sets the pace, a queue for it alone is better. */
+/* The same slabs, each with its own margins and in one queue. That lets kernels overlap; but where
+ * a transfer sets the pace, a queue for it alone is usually better. */
 static void
 offer_apart(json_t *offers, json_t *offer)
 {

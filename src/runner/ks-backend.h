@@ -132,7 +132,7 @@ typedef struct {
   KsDriverStatus (*select_queue)(KsQueue queue);
   /* Starts what has been queued, and gives an event for its end. */
   KsDriverStatus (*mark)(KsEvent **event);
-  /* What is queued from now on waits for that mark. */
+  /* What is queued from now on waits for that mark, which must last until the next is queued. */
   KsDriverStatus (*await)(KsEvent *mark);
 
   /* Asked only of a CPU. A launch waits behind its gate, if one can be made. */

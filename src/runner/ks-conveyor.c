@@ -1,5 +1,6 @@
 #include "runner/ks-conveyor.h"
 
+#include "model/result/ks-result.h"
 #include "runner/ks-memory.h"
 #include "runner/ks-session.h"
 
@@ -358,20 +359,21 @@ ks_conveyor_take_turns(KsConveyor *self, KsExecution *execution, GError **error)
   return TRUE;
 }
 
-/* The least time of a few; infinite if it fails. */
+/* Infinite if it fails. The median, since the bus is now and then much quicker for one try. */
 static double
 try_conveyor(KsConveyor *candidate, guint n_tries)
 {
-  double least = INFINITY;
+  g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+  KsSamples tries = {values};
 
   for (guint i = 0; i < n_tries; i++) {
     KsExecution execution;
 
     if (!ks_conveyor_overlap(candidate, &execution, NULL))
       return INFINITY;
-    least = MIN(least, execution.wall);
+    ks_samples_add(&tries, execution.wall);
   }
-  return least;
+  return tries.median;
 }
 
 KsConveyor *

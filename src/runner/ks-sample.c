@@ -12,7 +12,7 @@
 #include <xxhash.h>
 
 #define WARM_UP_SECONDS 0.05
-#define TRIES_OF_A_CONVEYOR 3
+#define TRIES_OF_A_CONVEYOR 5
 #define STALE_BYTE 0xa5
 #define DIGEST_PIECE ((gsize)4 << 20)
 

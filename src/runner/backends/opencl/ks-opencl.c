@@ -5,12 +5,21 @@
 #include "runner/backends/opencl/ks-compile.h"
 #include "runner/backends/opencl/ks-context.h"
 #include "runner/backends/opencl/ks-image.h"
+#include "runner/backends/opencl/ks-queues.h"
 #include "runner/backends/opencl/ks-reflect.h"
 
 #define NVIDIA_BAD_ACCESS (-9999)
 #define POLL_MICROSECONDS 200
 
 G_STATIC_ASSERT(CL_SUCCESS == KS_DRIVER_OK);
+
+/* Queues a command in its turn, and gives the status. */
+#define ENQUEUE(command, ...)                                                                      \
+  G_GNUC_EXTENSION({                                                                               \
+    KsOrder order = ks_queues_take_order();                                                        \
+    ks_cl.Enqueue##command(ks_context.queue, __VA_ARGS__, order.n_awaited, order.awaited,          \
+                           order.end);                                                             \
+  })
 
 static const size_t origin[3];
 
@@ -102,22 +111,19 @@ unpin(KsPinning *pinning, gpointer host)
 static cl_int
 write_buffer(KsDeviceMemory *buffer, gsize offset, gsize bytes, gconstpointer host, gboolean waits)
 {
-  return ks_cl.EnqueueWriteBuffer(ks_context.queue, (cl_mem)buffer, waits, offset, bytes, host, 0,
-                                  NULL, NULL);
+  return ENQUEUE(WriteBuffer, (cl_mem)buffer, waits, offset, bytes, host);
 }
 
 static cl_int
 read_buffer(KsDeviceMemory *buffer, gsize offset, gsize bytes, gpointer host, gboolean waits)
 {
-  return ks_cl.EnqueueReadBuffer(ks_context.queue, (cl_mem)buffer, waits, offset, bytes, host, 0,
-                                 NULL, NULL);
+  return ENQUEUE(ReadBuffer, (cl_mem)buffer, waits, offset, bytes, host);
 }
 
 static cl_int
 copy_buffer(KsDeviceMemory *to, KsDeviceMemory *from, gsize from_offset, gsize bytes)
 {
-  return ks_cl.EnqueueCopyBuffer(ks_context.queue, (cl_mem)from, (cl_mem)to, from_offset, 0, bytes,
-                                 0, NULL, NULL);
+  return ENQUEUE(CopyBuffer, (cl_mem)from, (cl_mem)to, from_offset, 0, bytes);
 }
 
 static cl_int
@@ -128,36 +134,31 @@ fill_zeros(KsDeviceMemory *buffer, gsize bytes)
 
   while (bytes % pattern != 0)
     pattern /= 2;
-  return ks_cl.EnqueueFillBuffer(ks_context.queue, (cl_mem)buffer, zeros, pattern, 0, bytes, 0,
-                                 NULL, NULL);
+  return ENQUEUE(FillBuffer, (cl_mem)buffer, zeros, pattern, 0, bytes);
 }
 
 static cl_int
 write_image(KsDeviceMemory *image, const gsize *region, gconstpointer host)
 {
-  return ks_cl.EnqueueWriteImage(ks_context.queue, (cl_mem)image, CL_FALSE, origin, region, 0, 0,
-                                 host, 0, NULL, NULL);
+  return ENQUEUE(WriteImage, (cl_mem)image, CL_FALSE, origin, region, 0, 0, host);
 }
 
 static cl_int
 read_image(KsDeviceMemory *image, const gsize *region, gpointer host)
 {
-  return ks_cl.EnqueueReadImage(ks_context.queue, (cl_mem)image, CL_FALSE, origin, region, 0, 0,
-                                host, 0, NULL, NULL);
+  return ENQUEUE(ReadImage, (cl_mem)image, CL_FALSE, origin, region, 0, 0, host);
 }
 
 static cl_int
 copy_to_image(KsDeviceMemory *image, const gsize *region, KsDeviceMemory *buffer, gsize offset)
 {
-  return ks_cl.EnqueueCopyBufferToImage(ks_context.queue, (cl_mem)buffer, (cl_mem)image, offset,
-                                        origin, region, 0, NULL, NULL);
+  return ENQUEUE(CopyBufferToImage, (cl_mem)buffer, (cl_mem)image, offset, origin, region);
 }
 
 static cl_int
 copy_from_image(KsDeviceMemory *image, const gsize *region, KsDeviceMemory *buffer, gsize offset)
 {
-  return ks_cl.EnqueueCopyImageToBuffer(ks_context.queue, (cl_mem)image, (cl_mem)buffer, origin,
-                                        region, offset, 0, NULL, NULL);
+  return ENQUEUE(CopyImageToBuffer, (cl_mem)image, (cl_mem)buffer, origin, region, offset);
 }
 
 static KsFunction *
@@ -200,11 +201,17 @@ static cl_int
 launch(KsFunction *function, guint n_axes, const gsize *global, const gsize *local, KsGate *gate,
        KsEvent **event)
 {
-  cl_event awaited = (cl_event)gate, queued = NULL;
+  if (gate != NULL)
+    ks_queues_await((KsEvent *)gate);
+
+  KsOrder order = ks_queues_take_order();
+  cl_event queued = NULL;
   cl_int status =
       ks_cl.EnqueueNDRangeKernel(ks_context.queue, (cl_kernel)function, n_axes, NULL, global, local,
-                                 gate != NULL, gate != NULL ? &awaited : NULL, &queued);
+                                 order.n_awaited, order.awaited, &queued);
 
+  if (status == CL_SUCCESS && order.end != NULL)
+    ks_cl.RetainEvent(*order.end = queued);
   *event = (KsEvent *)queued;
   return status;
 }
@@ -244,35 +251,6 @@ static void
 release_event(KsEvent *event)
 {
   ks_cl.ReleaseEvent((cl_event)event);
-}
-
-static cl_int
-select_queue(KsQueue wanted)
-{
-  static cl_command_queue queues[KS_N_QUEUES];
-  cl_int status = CL_SUCCESS;
-
-  if (queues[KS_QUEUE_MAIN] == NULL)
-    queues[KS_QUEUE_MAIN] = ks_context.queue;
-  if (queues[wanted] == NULL)
-    queues[wanted] = ks_cl.CreateCommandQueue(ks_context.handle, ks_context.device, 0, &status);
-  if (status == CL_SUCCESS)
-    ks_context.queue = queues[wanted];
-  return status;
-}
-
-static cl_int
-mark(KsEvent **event)
-{
-  cl_int status = ks_cl.EnqueueMarkerWithWaitList(ks_context.queue, 0, NULL, (cl_event *)event);
-
-  return status == CL_SUCCESS ? ks_cl.Flush(ks_context.queue) : status;
-}
-
-static cl_int
-await(KsEvent *event)
-{
-  return ks_cl.EnqueueBarrierWithWaitList(ks_context.queue, 1, &(cl_event){(cl_event)event}, NULL);
 }
 
 static KsGate *
@@ -346,9 +324,9 @@ const KsBackend ks_opencl_backend = {
     .read_stamps = read_stamps,
     .release_event = release_event,
 
-    .select_queue = select_queue,
-    .mark = mark,
-    .await = await,
+    .select_queue = ks_queues_select,
+    .mark = ks_queues_mark,
+    .await = ks_queues_await,
 
     .close_gate = close_gate,
     .open_gate = open_gate,

@@ -18,9 +18,9 @@
   X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) \
   X(EnqueueReadImage) X(EnqueueWriteImage) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) \
   X(EnqueueCopyBufferToImage) X(EnqueueCopyImageToBuffer) \
-  X(EnqueueNDRangeKernel) X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) \
+  X(EnqueueNDRangeKernel) X(EnqueueMarkerWithWaitList) \
   X(Flush) X(Finish) \
-  X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent) \
+  X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(RetainEvent) X(ReleaseEvent) \
   X(CreateUserEvent) X(SetUserEventStatus) X(SetEventCallback)
 /* clang-format on */
 
