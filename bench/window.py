@@ -1,8 +1,9 @@
 #!/usr/bin/python3
-"""The window's opening time beside a bare one's, and its main loop's longest turn with a volume.
+"""The window's opening time beside a bare one's, its main loop's longest turn with a volume, and
+the wait for an example. It brings its own display.
 
-Both are given as the main thread's processor time, and as wall time less the thread's waits for a
-core. Neither changes much on a busy machine. It brings its own display."""
+The first two are given as the main thread's processor time, and as wall time less the thread's
+waits for a core. Neither changes much on a busy machine."""
 
 import argparse
 import os
@@ -24,6 +25,7 @@ from programs import BUILD  # noqa: E402
 
 APP = BUILD / "src/kernelscope"
 PATIENCE = 1800
+FILTERS = ["Gaussian b", "Median f", "Sobel", "Bilateral", "Non-local", "3D Gauss"]
 KERNEL = """\
 kernel void twice(global const float *in, global float *out)
 {
@@ -124,9 +126,27 @@ def stalls(window: Any, options: argparse.Namespace) -> None:
         print(f"{step:<40}{processor * 1e3:9.0f}{wall * 1e3:6.0f}", flush=True)
 
 
+def waits(window: Any, options: argparse.Namespace) -> None:
+    """From the click, in a window that has just opened and scanned."""
+    for title in options.examples:
+        window.start()
+        window.wait_text("Kernels run on")
+        window.show_page("Examples")
+        button = window.find(re.compile(f"^Run {title}"))
+        time.sleep(2)  # a person reads the page first
+        start = time.monotonic()
+        window.click(button)
+        window.find(re.compile("^Preview of output"))
+        picture = time.monotonic() - start
+        window.wait_text("outputs match")
+        print(f"{title:<12}picture {picture:.1f} s, verdict {time.monotonic() - start:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["opening", "stalls"])
+    benchmarks = {run.__name__: run for run in (opening, stalls, waits)}
+    parser.add_argument("what", choices=benchmarks)
+    parser.add_argument("--examples", nargs="+", default=FILTERS, help="how their titles begin")
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--gl", action="store_true", help="open with OpenGL, not Cairo")
     parser.add_argument("--slices", type=int, default=512, help="of 4 MiB each")
@@ -137,7 +157,7 @@ def main() -> None:
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "LC_", "LANG"))}
         window = Window(desktop, APP, Path(folder), kept | {"HOME": folder, "LANG": "C.UTF-8"})
         try:
-            (opening if options.what == "opening" else stalls)(window, options)
+            benchmarks[options.what](window, options)
         finally:
             window.stop()
             desktop.close()
