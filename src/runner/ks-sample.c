@@ -12,6 +12,8 @@
 #include <xxhash.h>
 
 #define WARM_UP_SECONDS 0.05
+/* For each of a GPU's series. Its times are steady, and the picture waits for them. */
+#define ENOUGH_SECONDS 0.1
 #define TRIES_OF_A_CONVEYOR 5
 #define STALE_BYTE 0xa5
 #define DIGEST_PIECE ((gsize)4 << 20)
@@ -300,7 +302,8 @@ take_digest(void)
 static gboolean
 sample_overlapped(const json_t *args, double timeout, json_t *reply, GError **error)
 {
-  static const KsSampling series = {take_overlapped, KS_WANTED_SAMPLES, 200, 0.15, 5, 0.7, 0.85};
+  static const KsSampling series = {
+      take_overlapped, KS_WANTED_SAMPLES, 200, ENOUGH_SECONDS, 5, 0.7, 0.85};
   const json_t *offers = json_object_get(args, "slabs");
 
   if (n_own_slabs == 0 && json_array_size(offers) == 0)
@@ -383,8 +386,8 @@ json_t *
 ks_op_sample(const json_t *args, GError **error)
 {
   static const KsSampling on_cpu = KS_SAMPLING_ON_CPU(take_kernel);
-  static const KsSampling kernel = {take_kernel, KS_WANTED_SAMPLES, 200, 0.15, 2, 0, 0.3};
-  static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, 0.25, 5, 0.3, 0.7};
+  static const KsSampling kernel = {take_kernel, KS_WANTED_SAMPLES, 200, ENOUGH_SECONDS, 2, 0, 0.3};
+  static const KsSampling total = {take_total, KS_WANTED_SAMPLES, 200, ENOUGH_SECONDS, 5, 0.3, 0.7};
   gboolean brief = ks_json_get_bool(args, "brief");
 
   list_buffers();
