@@ -126,6 +126,15 @@ def stalls(window: Any, options: argparse.Namespace) -> None:
         print(f"{step:<40}{processor * 1e3:9.0f}{wall * 1e3:6.0f}", flush=True)
 
 
+def wait_for(window: Any, label: str, start: float) -> float:
+    """The tests' own waits look too seldom to time one."""
+    while not window.shows(re.compile(label)):
+        if time.monotonic() - start > PATIENCE:
+            raise SystemExit(f"“{label}” did not show.")
+        time.sleep(0.05)
+    return time.monotonic() - start
+
+
 def waits(window: Any, options: argparse.Namespace) -> None:
     """From the click, in a window that has just opened and scanned."""
     for title in options.examples:
@@ -136,10 +145,9 @@ def waits(window: Any, options: argparse.Namespace) -> None:
         time.sleep(2)  # a person reads the page first
         start = time.monotonic()
         window.click(button)
-        window.find(re.compile("^Preview of output"))
-        picture = time.monotonic() - start
-        window.wait_text("outputs match")
-        print(f"{title:<12}picture {picture:.1f} s, verdict {time.monotonic() - start:.1f} s")
+        picture = wait_for(window, "^Preview of output", start)
+        verdict = wait_for(window, "outputs match", start)
+        print(f"{title:<12}picture {picture:.1f} s, verdict {verdict:.1f} s")
 
 
 def main() -> None:
