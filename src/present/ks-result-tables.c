@@ -330,6 +330,8 @@ ks_result_describe_checks(const KsResult *result)
   append_comparisons(text, _("your reference"), result->comparisons);
   ks_foreach (KsTiming, baseline, result->baselines)
     append_comparisons(text, baseline->device->runtime, baseline->comparisons);
+  if (result->script != NULL)
+    append_comparisons(text, _("your script"), result->script->comparisons);
   if (text->len > 0)
     g_string_append_printf(text,
                            _("The tolerance is %g of an output’s magnitude for floating-point "

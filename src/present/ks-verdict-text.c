@@ -64,9 +64,11 @@ compare_speed(const KsTiming *device, const KsVerdict *verdict)
 
   if (verdict->outcome == KS_OUTCOME_EVEN &&
       are_far_apart(&device->total, &verdict->baseline->total))
-    return g_strdup_printf(_("Too noisy to tell from %s"), other);
+    return ks_timing_is_on(device, KS_ROUTE_WIDENED)
+               ? g_strdup_printf(_("Too noisy to tell vectorised from as written, on %s"), own)
+               : g_strdup_printf(_("Too noisy to tell from %s"), other);
   if (ks_timing_is_on(device, KS_ROUTE_WIDENED) && verdict->outcome == KS_OUTCOME_EVEN)
-    return g_strdup_printf(_("About as fast vectorised as written, on %s"), own);
+    return g_strdup_printf(_("Vectorised, about as fast as the kernel as written, on %s"), own);
   if (ks_timing_is_on(device, KS_ROUTE_WIDENED))
     return g_strdup_printf(faster ? _("%s× faster vectorised than as written, on %s")
                                   : _("%s× slower vectorised than as written, on %s"),

@@ -78,8 +78,11 @@ def run(in_, by, unknown=7):
 
 
 def test_other_outputs_get_no_speedup(cli):
-    script = against(cli, "def run(**k): return k['in'] * 3 + 0.25", status=3)["script"]
+    text = "def run(**k): return k['in'] * 3 + 0.25"
+    script = against(cli, text, "--report=r.html", status=3)["script"]
+    report = Path("r.html").read_text()
 
+    assert "Against your script — out: 24 of 24" in report and "was expected" not in report
     assert (script["outcome"], script["speedup"]) == ("different", None)
     assert "faster" not in script["sentence"] and "24 of 24" in script["sentence"]
 
@@ -120,6 +123,8 @@ slow = pytest.mark.slow
         ("def run(image): pass", "“image”, which is unknown. Choose from: in_, out, by"),
         ("def run(in_): return in_.T", "shape (6, 4) for out, which has the shape (4, 6)"),
         pytest.param("\n\ndef run(:", "mine.py, line 3: SyntaxError", marks=slow),
+        pytest.param("def run(in_): return in_ + 0j", "complex numbers for out", marks=slow),
+        pytest.param("\nraise SystemExit(2)", "line 2: It ends Python when it is", marks=slow),
         pytest.param("def go(): pass", "no function run()", marks=slow),
         pytest.param("def run(): pass", "returned nothing", marks=slow),
         pytest.param("def run(): return 'x'", "not an array of numbers", marks=slow),
@@ -179,7 +184,8 @@ def test_a_typed_time_is_marked(cli):
 
     assert (script["typed"], script["total"]["median"]) == (True, 90)
     assert "typed in" in script["sentence"] and "outputs match" not in script["sentence"]
-    for time in "soon", "0", "-1s", "nan", "1,200 ms":
+    assert cli.json(*RUN, "--against-time=3 Hours")["script"]["total"]["median"] == 10800
+    for time in "soon", "3 m", "0", "-1s", "nan", "1,200 ms":
         assert "not a time" in cli(*RUN, f"--against-time={time}", status=2).stderr
     cli(*RUN, "--against-time=1", "--once", status=2)
 

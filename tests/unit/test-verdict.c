@@ -55,6 +55,20 @@ test_quartiles(void)
 }
 
 static void
+test_overlap_must_beat_the_noise(void)
+{
+  for (int is_clear = FALSE; is_clear <= TRUE; is_clear++) {
+    g_autoptr(KsResult) result = gpu();
+    double in_turn = result->device->total.median, overlapped = in_turn * (is_clear ? 0.6 : 0.99);
+
+    ks_samples_add(&result->device->overlapped, overlapped);
+    ks_timing_settle_overlap(result->device, 4);
+    g_assert_cmpuint(result->device->n_slabs, ==, is_clear ? 4 : 0);
+    g_assert_cmpfloat(result->device->total.median, ==, is_clear ? overlapped : in_turn);
+  }
+}
+
+static void
 test_copy_leaves_the_original(void)
 {
   KsResult *pending = scene_new("pending");
@@ -339,6 +353,7 @@ main(int argc, char **argv)
   g_test_add_func("/verdict/nothing-compared", test_nothing_compared);
   g_test_add_func("/verdict/weak-samples", test_weak_samples);
   g_test_add_func("/verdict/speedup-is-never-inflated", test_speedup_is_never_inflated);
+  g_test_add_func("/verdict/overlap-must-beat-the-noise", test_overlap_must_beat_the_noise);
   g_test_add_func("/verdict/json", test_json);
   g_test_add_func("/verdict/json-without-a-speedup", test_json_without_a_speedup);
   g_test_add_func("/verdict/a-cohorts-time-on-the-cpu", test_a_cohorts_time_on_the_cpu);

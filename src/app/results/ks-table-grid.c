@@ -3,12 +3,31 @@
 /* Laying out more would hold up the main loop. Reports have them all. */
 #define MAX_ROWS 200
 
+/* Keeps each number on one line with its unit. */
+static PangoAttrList *
+join_units(const char *text)
+{
+  PangoAttrList *joins = pango_attr_list_new();
+
+  for (guint i = 0; text[i] != '\0'; i++) {
+    if (!g_ascii_isdigit(text[i]) || text[i + 1] != ' ' || text[i + 2] == '\0')
+      continue;
+
+    PangoAttribute *join = pango_attr_allow_breaks_new(FALSE);
+    join->start_index = i;
+    join->end_index = g_utf8_next_char(text + i + 2) - text;
+    pango_attr_list_insert(joins, join);
+  }
+  return joins;
+}
+
 static GtkWidget *
 add_cell(GtkGrid *grid, int column, int row, const char *text, const char *style)
 {
+  g_autoptr(PangoAttrList) joins = join_units(text);
   GtkWidget *label =
       g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE,
-                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, NULL);
+                   "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, "attributes", joins, NULL);
 
   gtk_widget_add_css_class(label, style);
   gtk_grid_attach(grid, label, column, row, 1, 1);

@@ -1,6 +1,7 @@
 #include "model/result/ks-result.h"
 
 #include "model/result/ks-script-timing.h"
+#include "model/result/ks-verdict.h"
 
 #define COMPILE_ALLOWANCE 1.0
 
@@ -154,8 +155,8 @@ ks_timing_settle_overlap(KsTiming *timing, guint n_slabs)
 {
   KsSamples none = timing->in_turn;
 
-  if (n_slabs == 0 ||
-      !(timing->overlapped.median > 0 && timing->overlapped.median < timing->total.median))
+  if (n_slabs == 0 || !(timing->overlapped.median > 0) ||
+      ks_samples_rank(&timing->overlapped, &timing->total) != KS_OUTCOME_FASTER)
     return;
   timing->n_slabs = n_slabs;
   timing->in_turn = timing->total;

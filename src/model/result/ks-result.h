@@ -69,7 +69,7 @@ typedef struct {
   gboolean is_reference;     /* an unedited example's native version, which no baseline overrules */
 } KsTiming;
 
-/* Makes the overlapped samples the headline, if they are the faster. */
+/* Makes the overlapped samples the headline, if they are faster by more than noise. */
 void ks_timing_settle_overlap(KsTiming *timing, guint n_slabs);
 
 typedef struct {

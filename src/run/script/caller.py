@@ -112,7 +112,8 @@ def as_numbers(name: str, value: Any, shape: list[int]) -> Any:
     if isinstance(value, dict) or value.dtype.kind not in "biufc":
         raise Problem("type", name=name)
     found = str(value.shape)
-    if value.dtype.kind == "c":
+    is_complex = value.dtype.kind == "c"
+    if is_complex:
         found += f" ({value.dtype.name})"
         value = np.stack([value.real, value.imag], -1)
 
@@ -120,7 +121,10 @@ def as_numbers(name: str, value: Any, shape: list[int]) -> Any:
     sides = [[side for side in each if side != 1] for each in (value.shape, shape)]
     is_flat = min(map(len, sides)) == 1 and value.size == np.prod(shape, dtype=np.int64)
     if sides[0] != sides[1] and not is_flat:
-        raise Problem("shape", name=name, found=found, wanted=str(tuple(shape)))
+        is_real = is_complex and sides[0][:-1] == sides[1]
+        raise Problem(
+            "complex" if is_real else "shape", name=name, found=found, wanted=str(tuple(shape))
+        )
     if value.dtype.kind == "b":
         return value.astype(np.uint8)
     return value.astype(np.float64) if value.dtype.itemsize > 8 else value
@@ -139,7 +143,10 @@ class Script:
 
         self.path = os.fsdecode(base64.b64decode(path))
         self.margin = margin
-        function = getattr(self._import(), "run", None)
+        try:
+            function = getattr(self._import(), "run", None)
+        except SystemExit as error:  # as from argparse
+            raise Problem("exit", line=describe(error, self.path)["line"]) from error
         if not callable(function):
             raise Problem("run")
         self.function = function

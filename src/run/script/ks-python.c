@@ -16,7 +16,11 @@ static char *
 describe_exception(const KsPython *self, const json_t *reply)
 {
   g_autofree char *file = g_filename_display_basename(self->script->path);
-  g_autofree char *text = ks_json_dup_shown(reply, "text", MOST_CHARACTERS);
+  g_autofree char *text =
+      g_str_equal(ks_json_get_text(reply, "problem"), "exit")
+          ? g_strdup(_("It ends Python when it is imported. Put that part under "
+                       "if __name__ == \"__main__\":"))
+          : ks_json_dup_shown(reply, "text", MOST_CHARACTERS);
   int line = (int)ks_json_get_int(reply, "line");
 
   return line > 0 ? g_strdup_printf(_("%s, line %d: %s"), file, line, text)
@@ -40,6 +44,9 @@ describe_problem(const KsPython *self, const json_t *reply)
                            values);
   if (g_str_equal(code, "parameter"))
     return g_strdup_printf(_("run() takes “%s”, which is unknown. Choose from: %s."), name, values);
+  if (g_str_equal(code, "none") && json_object_size(self->outputs) > 1)
+    return g_strdup_printf(_("run() returned nothing. Return a dictionary with any of: %s."),
+                           outputs);
   if (g_str_equal(code, "none"))
     return g_strdup_printf(_("run() returned nothing. Return the output: %s."), outputs);
   if (g_str_equal(code, "several"))
@@ -50,6 +57,10 @@ describe_problem(const KsPython *self, const json_t *reply)
     return g_strdup_printf(_("There is no output “%s”. Choose one of: %s."), name, outputs);
   if (g_str_equal(code, "type"))
     return g_strdup_printf(_("What run() returned for %s is not an array of numbers."), name);
+  if (g_str_equal(code, "complex"))
+    return g_strdup_printf(_("run() returned complex numbers for %s, which is real. Return their "
+                             "real part or their magnitude."),
+                           name);
   if (g_str_equal(code, "shape"))
     return g_strdup_printf(_("run() returned the shape %s for %s, which has the shape %s."),
                            ks_json_get_text(reply, "found"), name,

@@ -77,10 +77,13 @@ static double
 parse_seconds(const char *text)
 {
   static const struct {
-    const char *name;
+    const char *names;
     double seconds;
-  } units[] = {{"", 1},      {"s", 1},     {"ms", 1e-3}, {"us", 1e-6},
-               {"µs", 1e-6}, {"μs", 1e-6}, {"min", 60},  {"h", 3600}};
+  } units[] = {{"^(s|secs?|seconds?)?$", 1},
+               {"^(ms|msecs?|milliseconds?)$", 1e-3},
+               {"^((u|µ|μ)(s|secs?)|microseconds?)$", 1e-6},
+               {"^(mins?|minutes?)$", 60},
+               {"^(h|hrs?|hours?)$", 3600}};
   g_autofree char *plain = g_strdup(text);
   char *unit;
 
@@ -91,7 +94,7 @@ parse_seconds(const char *text)
   double number = g_ascii_strtod(g_strdelimit(plain, ",", '.'), &unit);
   g_strstrip(unit);
   for (gsize i = 0; i < G_N_ELEMENTS(units); i++) {
-    if (g_str_equal(unit, units[i].name))
+    if (g_regex_match_simple(units[i].names, unit, G_REGEX_CASELESS | G_REGEX_RAW, 0))
       return number * units[i].seconds;
   }
   return 0;
