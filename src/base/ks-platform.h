@@ -34,6 +34,9 @@ guint64 ks_platform_count_spare_memory(void);
 /* How many processes the system has ended for lack of memory since it started. */
 guint64 ks_platform_count_memory_kills(void);
 
+/* How often a thread of this process has had to give up its core; 0 where that is not counted. */
+guint64 ks_platform_count_preemptions(void);
+
 /* Zero-filled memory that another of our processes can open by name while this handle lives. It
  * vanishes with its last handle, however the processes end. */
 typedef struct KsShared KsShared;

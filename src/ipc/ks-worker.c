@@ -164,13 +164,32 @@ ks_worker_new_program(const char *const *command, const char *const *environment
   return worker;
 }
 
+/* The user's OpenMP settings are meant for other programs. They could bind a whole worker to one
+ * core, with its OpenCL runtime, and so make the CPU look slow. */
+static GStrv
+forget_openmp(const char *const *changes)
+{
+  g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+  g_auto(GStrv) names = g_listenv();
+
+  for (char **name = names; *name != NULL; name++) {
+    if (g_str_has_prefix(*name, "OMP_") || g_str_has_prefix(*name, "GOMP_"))
+      g_strv_builder_add(all, *name);
+  }
+  if (changes != NULL)
+    g_strv_builder_addv(all, (const char **)changes);
+  return g_strv_builder_end(all);
+}
+
 static KsWorker *
 start(const char *name, const char *const *environment, GError **error)
 {
   g_autofree char *folder = ks_path_get(KS_PATH_WORKER);
   g_autofree char *program = g_build_filename(folder, name, NULL);
   g_autoptr(GError) cause = NULL;
-  KsWorker *worker = ks_worker_new_program((const char *[]){program, NULL}, environment, &cause);
+  g_auto(GStrv) changes = forget_openmp(environment);
+  KsWorker *worker =
+      ks_worker_new_program((const char *[]){program, NULL}, (const char *const *)changes, &cause);
 
   if (worker == NULL)
     return ks_fail_null(error, KS_ERROR_FAILED,

@@ -39,7 +39,7 @@ struct KsDeviceRun {
   double executing_since, reported_at, heard_at;
   KsStage stage;
   guint n_by_wall_clock; /* of the kernel's samples */
-  gboolean slabs_differ;
+  gboolean slabs_differ, was_crowded;
   gboolean guard_touched; /* so the device still answers, however long it took */
 };
 
@@ -170,6 +170,12 @@ gboolean
 ks_device_run_found_seams(const KsDeviceRun *self)
 {
   return self->slabs_differ;
+}
+
+gboolean
+ks_device_run_was_crowded(const KsDeviceRun *self)
+{
+  return self->was_crowded;
 }
 
 const char *
@@ -519,6 +525,7 @@ ks_device_run_sample(KsDeviceRun *self, KsSampleFlags flags, GError **error)
     self->timing->bytes_down = ks_json_get_int(reply, "bytes_down");
   }
   self->slabs_differ = ks_json_get_bool(reply, "slabs_differ");
+  self->was_crowded = ks_json_get_bool(reply, "crowded");
   ks_timing_settle_overlap(self->timing,
                            (guint)CLAMP(ks_json_get_int(reply, "slabs"), 0, G_MAXINT));
   return reply != NULL;

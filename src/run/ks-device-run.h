@@ -35,6 +35,9 @@ void ks_device_run_cut(KsDeviceRun *self, json_t *slabs);
 /* Whether the outputs in slabs were other than those of the whole data. */
 gboolean ks_device_run_found_seams(const KsDeviceRun *self);
 
+/* Whether a native version's threads had to share their cores while it was sampled. */
+gboolean ks_device_run_was_crowded(const KsDeviceRun *self);
+
 guint ks_device_run_get_link(const KsDeviceRun *self);
 
 KsDeviceRun *ks_device_run_ref(KsDeviceRun *self);

@@ -232,6 +232,29 @@ keep_one_refusal(KsResult *result)
   }
 }
 
+/* OpenMP's threads spin while they wait, which is quickest on idle cores. Where two share a core,
+ * each wait lasts a whole time slice, and the speedup could be a hundred times too high. Replaces
+ * `timing` if threads that sleep do better. */
+static void
+retime_native_asleep(KsPrepared *self, const KsExperiment *experiment, KsSampleFlags flags,
+                     GCancellable *stop, KsTiming **timing)
+{
+  g_autoptr(KsDevice) device = ks_device_copy((*timing)->device);
+
+  g_debug("run: the cores are crowded");
+  device->environment = g_strdupv((char *[]){"OMP_WAIT_POLICY=passive", NULL});
+
+  g_autoptr(KsDeviceRun) device_run = ks_device_run_new(device, 0, ks_prepared_report, self, stop);
+  g_autoptr(KsOutputs) outputs = execute(self, device_run, experiment, FALSE, stop, NULL);
+  KsTiming *asleep = ks_device_run_get_timing(device_run);
+  if (outputs != NULL && asleep->first_execution < (*timing)->total.median &&
+      ks_device_run_sample(device_run, flags, NULL) &&
+      asleep->total.median < (*timing)->total.median) {
+    ks_timing_unref(*timing);
+    *timing = ks_timing_ref(asleep);
+  }
+}
+
 /* FALSE, with nothing recorded, if the CPU's own setting was asked for and cannot be used. */
 static gboolean
 time_opponent(KsPrepared *self, const KsOpponent *opponent, gboolean own_setting,
@@ -257,9 +280,14 @@ time_opponent(KsPrepared *self, const KsOpponent *opponent, gboolean own_setting
 
   g_autoptr(KsOutputs) outputs = execute(self, device_run, experiment, own_setting, stop, &error);
   brief = brief || (hopeless > 0 && timing->first_execution > hopeless);
-  if (outputs != NULL && ks_purpose_is_timed(self->request.purpose))
-    ks_device_run_sample(device_run, brief ? KS_SAMPLE_BRIEFLY : 0, &error);
+
+  KsSampleFlags how = brief ? KS_SAMPLE_BRIEFLY : 0;
+  gboolean was_crowded = outputs != NULL && ks_purpose_is_timed(self->request.purpose) &&
+                         ks_device_run_sample(device_run, how, &error) &&
+                         ks_device_run_was_crowded(device_run);
   g_clear_pointer(&device_run, ks_device_run_unref);
+  if (was_crowded)
+    retime_native_asleep(self, experiment, how, stop, &timing);
 
   if (opponent->roles & KS_OPPONENT_HOME) {
     self->result->network.here_seconds = timing->total.median;

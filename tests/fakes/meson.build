@@ -8,3 +8,4 @@ shared_module('fake-old-nvml', 'fake-nvml.c', 'fake-script.c', c_args: '-DOLD_DR
   dependencies: fake_deps)
 shared_module('pretend-gpu', 'pretend-gpu.c', 'pretend-faults.c', dependencies: dependency('dl'),
   c_args: opencl_args + '-DCL_USE_DEPRECATED_OPENCL_1_1_APIS')
+shared_module('one-core', 'one-core.c', dependencies: dependency('dl'))

@@ -160,3 +160,11 @@ ks_platform_count_memory_kills(void)
 {
   return (guint64)read_entry("/proc", "vmstat", "oom_kill ", 0);
 }
+
+guint64
+ks_platform_count_preemptions(void)
+{
+  struct rusage usage;
+
+  return getrusage(RUSAGE_SELF, &usage) == 0 ? (guint64)usage.ru_nivcsw : 0;
+}

@@ -85,6 +85,12 @@ ks_platform_count_memory_kills(void)
   return 0;
 }
 
+guint64
+ks_platform_count_preemptions(void)
+{
+  return 0;
+}
+
 gboolean
 ks_platform_cores_are_shared(void)
 {

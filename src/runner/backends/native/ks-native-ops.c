@@ -8,6 +8,11 @@
 
 #include <omp.h>
 
+/* In a second. Two threads that share a core change places several times as often. */
+#define CROWDED_PREEMPTIONS 25
+/* A series that is over sooner has not waited for time slices. */
+#define LEAST_SECONDS 0.4
+
 /* One of the native version's buffers. */
 typedef struct {
   KsNativeArray *plane; /* in the job */
@@ -158,8 +163,13 @@ json_t *
 ks_op_sample_native(const json_t *args, GError **error)
 {
   KsSampling series = KS_SAMPLING_ON_CPU(take_sample);
+  guint64 before = ks_platform_count_preemptions();
+  double start = ks_now();
 
-  return ks_sampling_run(&series, session.timeout, ks_json_get_bool(args, "brief"), error)
-             ? json_object()
-             : NULL;
+  if (!ks_sampling_run(&series, session.timeout, ks_json_get_bool(args, "brief"), error))
+    return NULL;
+
+  double count = (double)(ks_platform_count_preemptions() - before);
+  return json_pack("{sb}", "crowded",
+                   count > CROWDED_PREEMPTIONS * MAX(ks_now() - start, LEAST_SECONDS));
 }
