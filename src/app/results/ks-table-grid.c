@@ -2,6 +2,7 @@
 
 /* Laying out more would hold up the main loop. Reports have them all. */
 #define MAX_ROWS 200
+#define LONGEST_UNIT strlen("GB/s")
 
 /* Keeps each number on one line with its unit. */
 static PangoAttrList *
@@ -10,12 +11,16 @@ join_units(const char *text)
   PangoAttrList *joins = pango_attr_list_new();
 
   for (guint i = 0; text[i] != '\0'; i++) {
-    if (!g_ascii_isdigit(text[i]) || text[i + 1] != ' ' || text[i + 2] == '\0')
+    if (!g_ascii_isdigit(text[i]) || text[i + 1] != ' ')
+      continue;
+
+    guint length = strcspn(text + i + 2, " ),");
+    if (length == 0 || length > LONGEST_UNIT)
       continue;
 
     PangoAttribute *join = pango_attr_allow_breaks_new(FALSE);
     join->start_index = i;
-    join->end_index = g_utf8_next_char(text + i + 2) - text;
+    join->end_index = i + 2 + length;
     pango_attr_list_insert(joins, join);
   }
   return joins;
