@@ -12,6 +12,9 @@
 #define GRACE_SECONDS 1
 #define COMPILING_SECONDS 3
 
+/* Two single executions differ by less than this factor by chance. */
+#define CLEARLY_SOONER 1.2
+
 /* The time of the fastest baseline so far that matches, or 0. */
 static double
 find_time_to_beat(const KsResult *result)
@@ -247,7 +250,9 @@ retime_native_asleep(KsPrepared *self, const KsExperiment *experiment, KsSampleF
   g_autoptr(KsDeviceRun) device_run = ks_device_run_new(device, 0, ks_prepared_report, self, stop);
   g_autoptr(KsOutputs) outputs = execute(self, device_run, experiment, FALSE, stop, NULL);
   KsTiming *asleep = ks_device_run_get_timing(device_run);
-  if (outputs != NULL && asleep->first_execution < (*timing)->total.median &&
+  /* A first execution also maps its memory, so it is set against the other first one too. */
+  double to_beat = MAX((*timing)->total.median, (*timing)->first_execution / CLEARLY_SOONER);
+  if (outputs != NULL && asleep->first_execution < to_beat &&
       ks_device_run_sample(device_run, flags, NULL) &&
       asleep->total.median < (*timing)->total.median) {
     ks_timing_unref(*timing);
