@@ -27,6 +27,7 @@ typedef struct {
   GString *text;
   guint n_lines, n_includes;
   GArray *spans;
+  GStringChunk *names;
   KsHeaders *headers;
   GPtrArray *open;       /* KsSourceFile, from the outermost */
   GPtrArray *branches;   /* Branch, from the outermost; never empty */
@@ -47,7 +48,7 @@ emit_range(Composer *composer, const char *start, const char *end, KsOrigin orig
     return;
 
   Span span = {composer->n_lines + 1, origin};
-  span.origin.file = g_ref_string_new_intern(origin.file);
+  span.origin.file = g_string_chunk_insert_const(composer->names, origin.file);
   g_array_append_val(composer->spans, span);
   g_string_append_len(composer->text, start, end - start);
   composer->n_lines += ks_count_line_ends(start, end);
@@ -312,12 +313,6 @@ list_folders(const KsExperiment *experiment, char **options, GPtrArray *folders)
     g_ptr_array_add(folders, g_path_get_dirname(home));
 }
 
-static void
-span_clear(gpointer data)
-{
-  g_ref_string_release((char *)((Span *)data)->origin.file);
-}
-
 KsExpandedSource *
 ks_expand_includes(const KsExperiment *experiment, GError **error)
 {
@@ -339,11 +334,13 @@ ks_expand_includes(const KsExperiment *experiment, GError **error)
   g_autoptr(GPtrArray) skipped = take_options(&expanded->options, "-skip-include=");
   list_folders(experiment, &expanded->options, folders);
   expanded->spans = g_array_new(FALSE, FALSE, sizeof(Span));
-  g_array_set_clear_func(expanded->spans, span_clear);
+  /* Not interned GRefStrings: GLib 2.74 can hand one out while another thread frees it. */
+  expanded->names = g_string_chunk_new(256);
 
   Composer composer = {
       g_string_new(NULL),
       .spans = expanded->spans,
+      .names = expanded->names,
       .headers = headers,
       .open = open,
       .branches = branches,
@@ -380,6 +377,7 @@ ks_expanded_source_free(KsExpandedSource *expanded)
   g_free(expanded->options);
   g_strfreev(expanded->headers);
   g_array_unref(expanded->spans);
+  g_string_chunk_free(expanded->names);
   g_free(expanded);
 }
 

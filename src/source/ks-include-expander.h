@@ -6,11 +6,12 @@
 #include "model/experiment/ks-experiment.h"
 
 typedef struct {
-  char *text;         /* needs no other file; an #include that was not found is left as it is */
-  char *options;      /* for clBuildProgram(), without -I */
-  gsize after_macros; /* where in `text` the experiment's macros end */
-  GStrv headers;      /* the paths of the included files */
-  GArray *spans;      /* private */
+  char *text;          /* needs no other file; an #include that was not found is left as it is */
+  char *options;       /* for clBuildProgram(), without -I */
+  gsize after_macros;  /* where in `text` the experiment's macros end */
+  GStrv headers;       /* the paths of the included files */
+  GArray *spans;       /* private */
+  GStringChunk *names; /* private: of the spans' files */
 } KsExpandedSource;
 
 /* Where a line of the text came from. */

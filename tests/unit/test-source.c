@@ -1,5 +1,6 @@
 /* Reading kernel sources and the logs that compilers write about them. */
 #include "runner/backends/opencl/ks-build-log.h"
+#include "source/ks-include-expander.h"
 #include "source/ks-struct-scan.h"
 
 static void
@@ -80,6 +81,32 @@ test_any_words_give_a_path(void)
   }
 }
 
+static gpointer
+expand_often(gpointer experiment)
+{
+  g_autofree char *name = ks_experiment_dup_source_name(experiment);
+
+  for (guint i = 0; i < 20000; i++) {
+    g_autoptr(KsExpandedSource) expanded = ks_expand_includes(experiment, NULL);
+
+    g_assert_cmpstr(ks_expanded_source_locate(expanded, G_MAXINT).file, ==, name);
+  }
+  return NULL;
+}
+
+/* As the devices of a cohort do. */
+static void
+test_threads_expand_at_once(void)
+{
+  g_autoptr(KsExperiment) experiment = ks_experiment_new();
+
+  ks_set_string(&experiment->source, "kernel void k() {}\n");
+
+  GThread *other = g_thread_new("other", expand_often, experiment);
+  expand_often(experiment);
+  g_thread_join(other);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -88,5 +115,6 @@ main(int argc, char **argv)
   g_test_add_func("/source/silent-failure", test_a_silent_failure_still_has_an_error);
   g_test_add_func("/source/struct-paths", test_struct_paths);
   g_test_add_func("/source/any-words-give-a-path", test_any_words_give_a_path);
+  g_test_add_func("/source/threads", test_threads_expand_at_once);
   return g_test_run();
 }
