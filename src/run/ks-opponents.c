@@ -12,7 +12,7 @@
 #define GRACE_SECONDS 1
 #define COMPILING_SECONDS 3
 
-/* Two single executions differ by less than this factor by chance. */
+/* Chance seldom makes one execution this much sooner. Where it does, a series is wasted. */
 #define CLEARLY_SOONER 1.2
 
 /* The time of the fastest baseline so far that matches, or 0. */
